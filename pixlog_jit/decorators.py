@@ -1,0 +1,81 @@
+"""The kinds of kernel. None allocates: Python hands each one the arrays that it fills."""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+from pixlog_jit.linking import LinkedOnlyCompiler
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_INNER = {"_nrt": False, "no_cfunc_wrapper": True, "pipeline_class": LinkedOnlyCompiler}
+
+
+def kernel(function: Function) -> Function:
+    """A step that only other kernels call. It is inlined, and counts no references."""
+    return cast(Function, register_jitable(forceinline=True, **_INNER)(function))
+
+
+def subroutine(function: Function) -> Function:
+    """A kernel that is too large, and called from too many places, to inline."""
+    return cast(Function, register_jitable(**_INNER)(function))
+
+
+def spliced(function: Function) -> Function:
+    """A kernel with one caller, compiled as a part of it.
+
+    A kernel holds a copy of all that it calls, so each level above a large one is slow to compile.
+    """
+    return cast(Function, numba.njit(inline="always")(function))
+
+
+def compiled(function: Function, *sample: Any) -> Function:
+    """An entry's machine code, from the cache or compiled now, for arguments like the sample.
+
+    It does not check their types, which would take longer than a small job does.
+    """
+    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, sample))))
+
+
+class Entries(event.Listener):  # type: ignore[misc]
+    """The kernels of one folder that Python calls. It logs once if any has to be compiled."""
+
+    def __init__(self, folder: Path, title: str, logger: logging.Logger, **options: Any) -> None:
+        paths = sorted([*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")])
+        self._digest = hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest()[:12]
+        self._title, self._logger, self._options = title, logger, options
+        self._unannounced: list[Any] = []
+        event.register("numba:compile", self)
+
+    def entry(self, function: Function) -> Function:
+        # Numba names a cache file after its function and checks only that function's source file.
+        # With the digest in the name, an edit to any kernel misses the cache.
+        function.__qualname__ += f"_{self._digest}"
+        jit = numba.njit(nogil=True, _nrt=False, no_cfunc_wrapper=True, **self._options)
+        dispatcher = jit(function)
+        with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
+            dispatcher.enable_caching()
+        self._unannounced.append(dispatcher)
+        return cast(Function, dispatcher)
+
+    def on_start(self, compilation: Any) -> None:
+        """Numba calls it only when the cache misses."""
+        dispatcher = compilation.data["dispatcher"]
+        if dispatcher in self._unannounced:
+            self._unannounced.clear()
+            outlook = (
+                "later runs will reuse it"
+                if dispatcher.stats.cache_path
+                else "set NUMBA_CACHE_DIR to a writable folder so that later runs can reuse it"
+            )
+            self._logger.warning("Compiling %s; %s.", self._title, outlook)
+
+    def on_end(self, _: object) -> None:
+        pass
