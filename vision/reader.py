@@ -46,7 +46,7 @@ def read_picture(path: str | os.PathLike[str], *, most_pixels: int = MOST_PIXELS
         ):
             if image.width * image.height > most_pixels:
                 raise Image.DecompressionBombError
-            return _decode(image, _is_lossy(image, path))
+            return decode(image, _is_lossy(image, path))
     except Image.DecompressionBombError:
         cause = f"it has more than {most_pixels:,} pixels; scale it down"
     except UnidentifiedImageError:
@@ -78,7 +78,8 @@ def _is_lossy(image: Image.Image, path: Path) -> bool:
     return image.format in _LOSSY or "jpeg" in str(image.info.get("compression"))
 
 
-def _decode(image: Image.Image, lossy: bool) -> Picture:
+def decode(image: Image.Image, lossy: bool = False) -> Picture:
+    """An open image as a picture. The image itself is turned upright."""
     ImageOps.exif_transpose(image, in_place=True)
     deep = image.mode.startswith(("I", "F"))
     colour, opacity = _deep_grey(image) if deep else _eight_bit(image)
@@ -92,13 +93,16 @@ def _eight_bit(image: Image.Image) -> tuple[Levels, NDArray[np.uint8] | None]:
             image = ImageCms.profileToProfile(image, inks, screen, outputMode="RGB") or image
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     if not image.has_transparency_data:
-        return _grey_if_it_is(np.atleast_3d(np.asarray(image.convert(mode)))), None
+        opaque = image if image.mode == mode else image.convert(mode)
+        return _grey_if_it_is(np.atleast_3d(np.asarray(opaque))), None
     bands = np.asarray(image.convert(mode + "A"))
     return _grey_if_it_is(bands[..., :-1]), bands[..., -1]
 
 
 def _grey_if_it_is(colour: Levels) -> Levels:
-    return colour[..., :1].copy() if (colour[..., 1:] == colour[..., :1]).all() else colour
+    first, *others = np.moveaxis(colour, -1, 0)
+    is_grey = all(np.array_equal(first, channel) for channel in others)
+    return colour[..., :1].copy() if is_grey else colour
 
 
 def _deep_grey(image: Image.Image) -> tuple[Levels, NDArray[np.uint8] | None]:

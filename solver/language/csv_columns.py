@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
@@ -25,6 +26,13 @@ def read_columns(
     separator: str | None,
     encoding: str,
 ) -> list[Sequence[Hashable]]:
+    with open_sheet(path, separator, encoding) as sheet:
+        return _typed_columns(sheet, types, header)
+
+
+@contextmanager
+def open_sheet(path: Path, separator: str | None, encoding: str) -> Iterator["Sheet"]:
+    """A ValueError raised while it is open gains the file's name."""
     try:
         text = path.read_text(encoding=encoding)
     except UnicodeError:
@@ -34,12 +42,12 @@ def read_columns(
     if "\0" in text:
         raise ValueError(f"{path} is not {encoding} text; if it is UTF-16, pass encoding='utf-16'")
     try:
-        return _typed_columns(_Sheet(text, separator), types, header)
+        yield Sheet(text, separator)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {error}") from None
 
 
-class _Sheet:
+class Sheet:
     """The cells below any title, without the rows and columns that are wholly blank."""
 
     def __init__(self, text: str, separator: str | None) -> None:
@@ -99,7 +107,7 @@ def _count_titles(rows: Sequence[Row]) -> int:
 
 
 def _typed_columns(
-    sheet: _Sheet, types: Mapping[str, Converter], header: bool | None
+    sheet: Sheet, types: Mapping[str, Converter], header: bool | None
 ) -> list[Sequence[Hashable]]:
     columns = sheet.columns
     if header is None:
@@ -124,7 +132,7 @@ def _typed_columns(
     return typed
 
 
-def _require_plain_table(sheet: _Sheet) -> None:
+def _require_plain_table(sheet: Sheet) -> None:
     """Refuse a sheet whose first or last rows would give wrong facts if taken at face value."""
     columns = sheet.columns
     if any(len(column) > 1 and _all_integers(column) for column in columns):

@@ -1,0 +1,115 @@
+"""The model file: a NumPy .npz archive of plain arrays, with a JSON header. Nothing is pickled."""
+
+import json
+import os
+import shutil
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vision.arrays import Pixels
+
+FORMAT_VERSION = 1
+MOST_BYTES = 2**31
+_FORMAT = "pixlog model"
+_HEADER = "header.json"
+_DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    EOFError,
+    RuntimeError,
+    MemoryError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+class ModelError(ValueError):
+    """A model file cannot be read or written. The message is one line with the file and cause."""
+
+
+def write_model(path: Path, header: Mapping[str, Any], arrays: Mapping[str, Pixels]) -> None:
+    """The old file stays whole until the new one is on the disk."""
+    target = path.resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    text = json.dumps({"format": _FORMAT, "version": FORMAT_VERSION, **header}, indent=1)
+    try:
+        with draft.open("xb") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                archive.writestr(_HEADER, text)
+                for name, array in arrays.items():
+                    with archive.open(f"{name}.npy", "w") as member:
+                        np.save(member, array, allow_pickle=False)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.is_file():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise ModelError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+@contextmanager
+def open_model(path: Path) -> Iterator[tuple[dict[str, Any], Mapping[str, Pixels]]]:
+    """The header and arrays. What goes wrong in making sense of them becomes a ModelError."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+                raise ModelError(
+                    f"cannot read {path}: it unpacks to more than {MOST_BYTES >> 30} GB"
+                )
+            header = json.loads(archive.read(_HEADER))
+            if header["format"] != _FORMAT or header["version"] < 1:
+                raise ValueError
+            if header["version"] > FORMAT_VERSION:
+                raise ModelError(
+                    f"cannot read {path}: it has format version {header['version']}, and this "
+                    f"pixlog reads up to {FORMAT_VERSION}; upgrade pixlog"
+                )
+            names = (name for name in archive.namelist() if name.endswith(".npy"))
+            yield (
+                header,
+                {
+                    name.removesuffix(".npy"): np.lib.format.read_array(
+                        archive.open(name), allow_pickle=False
+                    )
+                    for name in names
+                },
+            )
+    except ModelError:
+        raise
+    except OSError as error:
+        raise ModelError(f"cannot read {path}: {error.strerror or 'it is damaged'}") from None
+    except _DAMAGE:
+        raise ModelError(
+            f"cannot read {path}: it is damaged, or no model; pixlog teach makes one"
+        ) from None
+
+
+def checked(
+    array: Pixels, kind: type, shape: tuple[int | None, ...], least: float, most: float
+) -> Pixels:
+    """A stored array, once it is known to be as described. The kernels check no bounds."""
+    converted: Pixels = array.astype(kind, casting="safe")
+    if any(wanted not in (None, side) for side, wanted in zip(array.shape, shape, strict=True)):
+        raise ValueError(f"an array has the shape {array.shape}")
+    sizes = np.abs(converted) if kind is complex else converted
+    if not ((least <= sizes) & (sizes <= most)).all():
+        raise ValueError("an array holds a value out of range")
+    return converted
+
+
+def stored_zoom(arrays: Mapping[str, Pixels]) -> float:
+    return float(checked(arrays["zoom"], float, (), 0.001, 10))

@@ -1,0 +1,52 @@
+"""The area that a template covers, for asking what lies in, on and beside it."""
+
+import cv2
+import numpy as np
+
+from vision.arrays import Floats, Points
+from vision.filters import blurred, gradient, sample, unit
+from vision.outline.templates import Template
+
+CORE_POINTS = 64
+_MARGIN = 8
+_SUBPIXEL_BITS = 4
+
+
+class Body:
+    def __init__(self, template: Template) -> None:
+        border = template.loops[0]
+        self._corner = complex(border.real.min(), border.imag.min()) - _MARGIN * (1 + 1j)
+        polygons = [
+            np.rint((loop - self._corner)[:, None].view(float) * 2**_SUBPIXEL_BITS).astype(np.int32)
+            for loop in template.loops
+        ]
+        width, height = (polygons[0].max(axis=0) >> _SUBPIXEL_BITS) + _MARGIN
+        inside = cv2.fillPoly(
+            np.zeros((height, width), np.uint8), polygons, 1, shift=_SUBPIXEL_BITS
+        )
+        inward, outward = (
+            cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (inside, 1 - inside)
+        )
+        self._depths = inward - outward - inside
+        across, down, _ = gradient(blurred(self._depths, 0.7))
+        self._normals = unit(across + 1j * down)
+        self.area = float(inside.sum())
+        self.insides = self._clear_of_the_edge(template, -np.array([1, 1.5, 2, 2.5]))
+        self.outsides = self._clear_of_the_edge(template, np.array([2, 3, 4]))
+        rows, columns = np.nonzero(self._depths >= min(3, self._depths.max()))
+        scattered = np.random.default_rng(0).permutation(len(rows))
+        self.core = (self._corner + columns + 1j * rows)[np.resize(scattered, CORE_POINTS)]
+
+    def depths(self, points: Points) -> Floats:
+        """How far inside the outline points lie; negative outside it."""
+        return sample(self._depths, points - self._corner)
+
+    def normals(self, points: Points) -> Points:
+        """Of the stretch of outline nearest to each point, either way round."""
+        return sample(self._normals, points - self._corner)
+
+    def _clear_of_the_edge(self, template: Template, steps: Floats) -> Points:
+        """Each point moved along its normal, by the longest step that nears no other edge."""
+        moved = template.points + steps[:, None] * template.normals
+        clearance = -np.sign(steps[0]) * self.depths(moved) + 0.1 * np.abs(steps)[:, None]
+        return np.take_along_axis(moved, clearance.argmax(axis=0)[None], axis=0)[0]
