@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from pixlog.messages import BAD_INPUT, UNFINISHED, notice
+from pixlog.messages import BAD_INPUT, UNFINISHED, NoticeHandler, notice
 
 app = typer.Typer(
-    help="Constraints that see: solve models, compare solvers and recall pictures.",
+    help="Constraints that see: solve models, recall pictures and find objects in photos.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -24,6 +24,10 @@ _Parameters = Annotated[
     typer.Option("--param", metavar="NAME=VALUE", help="An argument for the file's model(...)."),
 ]
 _AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+_Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A file made by pixlog teach.")]
+_DrawingFolder = Annotated[
+    Path | None, typer.Option("--draw", metavar="DIR", help="Draw the outlines into this folder.")
+]
 
 
 @app.command()
@@ -119,9 +123,81 @@ def compare(
         raise typer.Exit(UNFINISHED)
 
 
+@app.command(epilog="Example: pixlog teach parts/ -o parts.model --draw learned/")
+def teach(
+    examples: Annotated[
+        Path, typer.Argument(metavar="EXAMPLES", help="A folder of photos for each object.")
+    ],
+    model: Annotated[
+        Path, typer.Option("--output", "-o", metavar="MODEL", help="The file to save.")
+    ],
+    method: Annotated[
+        str | None, typer.Option(metavar="M", help="outline (default) or hu.")
+    ] = None,
+    scale: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="MIN MAX", help="The sizes to seek; 0.7 1.4 by default."),
+    ] = None,
+    add: Annotated[bool, typer.Option("--add", help="Extend the model.")] = False,
+    draw: _DrawingFolder = None,
+    radius: Annotated[
+        float | None, typer.Option(metavar="R", help="hu: a window's, in pixels.")
+    ] = None,
+    threshold: Annotated[
+        str | None, typer.Option(metavar="T", help="hu: otsu (default) or min-error.")
+    ] = None,
+    parts: Annotated[
+        list[str] | None,
+        typer.Option("--part", metavar="NAME=X,Y", help="hu: a part, in the object's first photo."),
+    ] = None,
+) -> None:
+    """Learn objects from photos of each one alone."""
+    from pixlog.teach import chosen_parts, run_teach
+
+    options = {
+        "method": method and method.lower(),
+        "scale": scale,
+        "radius": radius,
+        "threshold": threshold and threshold.lower(),
+        "parts": parts and chosen_parts(parts),
+    }
+    given = {name: value for name, value in options.items() if value is not None}
+    run_teach(examples, model, given, add=add, draw=draw)
+
+
+@app.command(epilog="Example: pixlog detect parts.model tray.jpg --draw found/")
+def detect(
+    model: _Model,
+    photos: Annotated[
+        list[Path], typer.Argument(metavar="PHOTO", help="Photos, or folders of them.")
+    ],
+    draw: _DrawingFolder = None,
+    as_json: _AsJson = False,
+) -> None:
+    """Find the taught objects in photos."""
+    from pixlog.detect import run_detect
+
+    if not run_detect(model, photos, draw, as_json=as_json):
+        raise typer.Exit(BAD_INPUT)
+
+
+@app.command(epilog="Example: pixlog evaluate parts.model scenes/ truth.csv")
+def evaluate(
+    model: _Model,
+    scenes: Annotated[Path, typer.Argument(metavar="SCENES", help="A folder of photos.")],
+    truth: Annotated[Path, typer.Argument(metavar="TRUTH.csv", help="image,object,x0,y0,x1,y1.")],
+    as_json: _AsJson = False,
+) -> None:
+    """Measure a model on photos whose objects are known."""
+    from pixlog.evaluate import run_evaluate
+
+    if not run_evaluate(model, scenes, truth, as_json=as_json):
+        raise typer.Exit(BAD_INPUT)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. A user's mistake gets one line."""
-    logging.basicConfig(format="%(message)s")
+    logging.basicConfig(handlers=[NoticeHandler()])
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         return app(list(arguments) or ["--help"], prog_name="pixlog", standalone_mode=False) or 0

@@ -1,0 +1,100 @@
+"""`pixlog detect`, from photos to a report."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.console import Console
+
+from pixlog.drawing import standard_output
+from pixlog.messages import notice
+from pixlog.overlay import draw_detections, drawing_paths
+from pixlog.progress import tracked
+from solver.rendering import printable, table
+from vision import (
+    Detection,
+    Picture,
+    PictureError,
+    Recognizer,
+    is_picture_file,
+    list_folder,
+    read_picture,
+)
+
+
+def run_detect(model: Path, given: Sequence[Path], draw: Path | None, *, as_json: bool) -> bool:
+    """Report on each photo as it is done, and return whether all could be read."""
+    recognizer = Recognizer.load(model)
+    photos = [photo for path in given for photo in _photos_at(path)]
+    drawings = (
+        drawing_paths(draw, [photo.stem for photo in photos], [model, *photos]) if draw else []
+    )
+    console, done, found = standard_output(), 0, 0
+    # A progress bar would break up a report that is printed as it goes.
+    for number, photo in enumerate(photos if console.is_terminal else tracked(photos, "Detecting")):
+        if (result := examine(recognizer, photo)) is None:
+            continue
+        picture, detections = result
+        done, found = done + 1, found + len(detections)
+        if as_json:
+            objects = [detection.summary() for detection in detections]
+            sys.stdout.write(json.dumps({"photo": str(photo), "objects": objects}) + "\n")
+            sys.stdout.flush()
+        else:
+            _print_photo(console, photo, detections)
+        if drawings:
+            draw_detections(picture.flattened(), detections, recognizer.names).save(
+                drawings[number], compress_level=1
+            )
+    if done and not found and recognizer.settings.method == "outline":
+        least, most = recognizer.settings.scale
+        notice(
+            f"An object outside {least:g} to {most:g} times its taught size is too small "
+            "or too large to be found; see teach --scale."
+        )
+    return done == len(photos)
+
+
+def examine(recognizer: Recognizer, photo: Path) -> tuple[Picture, list[Detection]] | None:
+    """A photo and its objects, or None after a line that says why not."""
+    try:
+        picture = read_picture(photo)
+        return picture, recognizer.detect(picture)
+    except PictureError as error:
+        notice(f"pixlog: {error}")
+    except ValueError as error:
+        notice(f"pixlog: cannot examine {photo}: {error}")
+    return None
+
+
+def _photos_at(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+    elif photos := list(filter(is_picture_file, list_folder(path))):
+        yield from photos
+    else:
+        raise ValueError(f"there is no picture in {path}")
+
+
+def _print_photo(console: Console, photo: Path, detections: Sequence[Detection]) -> None:
+    count = (
+        f"{len(detections)} object{'s' * (len(detections) > 1)}" if detections else "nothing found"
+    )
+    console.print(printable(f"{photo}: {count}"), style="bold", soft_wrap=True)
+    if detections:
+        headings = ["Object", "Score", "Visible", "Angle", "Scale", "Flipped", "Box"]
+        rows = [
+            [
+                each.name,
+                f"{each.score:.2f}",
+                f"{each.visible:.0%}",
+                f"{round(each.angle) % 360}",
+                f"{each.scale:.2f}",
+                "yes" if each.mirrored else "no",
+                ", ".join(map(str, each.box)),
+            ]
+            for each in detections
+        ]
+        console.print(table(headings, rows, right=range(1, 5)))
+        console.print()
