@@ -2,6 +2,8 @@ import pytest
 from hypothesis import settings
 
 from solver import BACKENDS
+from vision import Recognizer
+from vision.rendering import render_set
 
 settings.register_profile("pixlog", derandomize=True, deadline=None, database=None)
 settings.load_profile("pixlog")
@@ -10,3 +12,16 @@ settings.load_profile("pixlog")
 @pytest.fixture(params=BACKENDS)
 def backend(request):
     return request.param
+
+
+@pytest.fixture(scope="session")
+def rendered(tmp_path_factory):
+    """Five kinds of hardware and 25 scenes of them, with their truth."""
+    folder = tmp_path_factory.mktemp("rendered")
+    render_set(folder, seed=7, scenes=25, views=4)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def hardware_recognizer(rendered):
+    return Recognizer.teach(rendered / "teach")

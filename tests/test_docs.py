@@ -35,7 +35,10 @@ def test_sessions_in_the_manual(page, tmp_path, monkeypatch):
     assert doctest.DocTestRunner().run(test).failed == 0
 
 
-@pytest.mark.parametrize("module", ["solver.language.relations", "solver.association.memory"])
+@pytest.mark.parametrize(
+    "module",
+    ["solver.language.relations", "solver.association.memory", "vision.associative_memory"],
+)
 def test_sessions_in_docstrings(module):
     results = doctest.testmod(import_module(module))
     assert results.attempted > results.failed == 0

@@ -55,8 +55,14 @@ def _contrast(image: Floats) -> _Contrast | None:
     is_light = np.median(brightness[core]) > 1
     lighting = brightness.clip(*((0, 1) if is_light else (_DEEPEST_SHADOW, _BRIGHTEST_GLOW)))
     tint = largest_channel(np.abs(image - ground * lighting[..., np.newaxis]))
-    tinted = (tint > max(4 * noise, 0.07 * peak)) | (core & ((brightness > 1) == is_light))
-    slope = gradient(image)[2]
+    tinted, slope = tint > max(4 * noise, 0.07 * peak), gradient(image)[2]
+    if tinted[core].mean() < 0.25:  # The object is as pale as a shadow, but it has sharper edges.
+        splits = np.linspace(split, max(split, 0.9 * np.median(distance[core])), 5)
+        core = max(
+            (distance > level for level in splits),
+            key=lambda mask: slope[mask & ~shrunk(mask, 1)].mean(),
+        )
+    tinted |= core & ((brightness > 1) == is_light)
     sharp = max(4 * np.median(slope[distance <= 2 * noise]), 0.1 * np.quantile(slope[core], 0.95))
     busy = shrunk(grown(tinted | (slope > sharp), 1), 1)
     return _Contrast(distance, split, tinted, grown(shrunk(~busy, 2), 2))

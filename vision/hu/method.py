@@ -120,7 +120,7 @@ class HuMethod:
         return sketches
 
     def detect(self, pixels: Pixels) -> list[Detection]:
-        """A vote says that an object is present. Votes whose outlines overlap are for one object."""
+        """A vote says that an object is present. Votes that overlap are for the same one."""
         if pixels.shape[0] * pixels.shape[1] * self._zoom**2 > _MOST_PIXELS:
             raise ValueError(
                 f"the photo is too large for windows of radius {RADIUS / self._zoom:.0f}; "
@@ -128,15 +128,18 @@ class HuMethod:
             )
         photo = Binarized(zoomed(pixels, self._zoom), self._threshold)
         votes = sweep(photo, self._memory, self._ruler, self._limits)
-        placed = (self._placed(vote, photo.figure, pixels.shape) for vote in votes)
+        placed = [(self._placed(vote, photo.figure, pixels.shape), vote.centre) for vote in votes]
         found: list[Detection] = []
-        for each in sorted(placed, key=lambda detection: -detection.visible):
-            if not any(
-                each.name == other.name and overlap(each.box, other.box) > _SAME_OBJECT
-                for other in found
-            ):
+        for each, centre in sorted(placed, key=lambda pair: -pair[0].visible):
+            namesakes = (other for other in found if other.name == each.name)
+            if not any(self._is_part_of(other, centre, each) for other in namesakes):
                 found.append(each)
         return found
+
+    def _is_part_of(self, other: Detection, centre: complex, detection: Detection) -> bool:
+        from_window = other.outline[0].points @ [1, 1j] * self._zoom - centre
+        fits_worse = detection.visible < 0.8 * other.visible and np.abs(from_window).min() < RADIUS
+        return fits_worse or overlap(detection.box, other.box) > _SAME_OBJECT
 
     def _outline_about(self, part: Part) -> list[Points]:
         view = self._views[part.owner][part.view]
@@ -144,7 +147,7 @@ class HuMethod:
         return [zoomed_points(loop, self._zoom / view.zoom) - part.centre for loop in loops]
 
     def _placed(self, vote: Vote, figure: Mask, shape: tuple[int, ...]) -> Detection:
-        """The invariants hold no pose, so the outline is turned about the centroid to fit."""
+        """The invariants hold no pose, so the outline is turned about the centroid."""
         part = self._parts[vote.part]
         turns = np.exp(2j * np.pi * np.arange(90) / 90)
         fits = []

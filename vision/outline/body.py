@@ -4,11 +4,13 @@ import cv2
 import numpy as np
 
 from vision.arrays import Floats, Points
+from vision.contours import evenly, outward, perimeter
 from vision.filters import blurred, gradient, sample, unit
 from vision.outline.templates import Template
 
 CORE_POINTS = 64
 _MARGIN = 8
+_MOAT = 6
 _SUBPIXEL_BITS = 4
 
 
@@ -24,15 +26,19 @@ class Body:
         inside = cv2.fillPoly(
             np.zeros((height, width), np.uint8), polygons, 1, shift=_SUBPIXEL_BITS
         )
-        inward, outward = (
+        into, out_of = (
             cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (inside, 1 - inside)
         )
-        self._depths = inward - outward - inside
+        self._depths = into - out_of - inside
         across, down, _ = gradient(blurred(self._depths, 0.7))
         self._normals = unit(across + 1j * down)
         self.area = float(inside.sum())
         self.insides = self._clear_of_the_edge(template, -np.array([1, 1.5, 2, 2.5]))
         self.outsides = self._clear_of_the_edge(template, np.array([2, 3, 4]))
+        hull = cv2.convexHull(polygons[0])[:, 0] @ [1, 1j] / 2**_SUBPIXEL_BITS + self._corner
+        moat = evenly(hull[::-1], perimeter(hull) / CORE_POINTS)
+        self.moat = np.resize(moat + _MOAT * outward(moat), CORE_POINTS)
+        """Points just outside the convex hull."""
         rows, columns = np.nonzero(self._depths >= min(3, self._depths.max()))
         scattered = np.random.default_rng(0).permutation(len(rows))
         self.core = (self._corner + columns + 1j * rows)[np.resize(scattered, CORE_POINTS)]

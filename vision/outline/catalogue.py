@@ -35,6 +35,7 @@ class Catalogue:
         self.insides = _points(body.insides for body in bodies)
         self.outsides = _points(body.outsides for body in bodies)
         self.cores = _points(body.core for body in bodies)
+        self.moats = _points(body.moat for body in bodies)
         self.marks = _points(_some(template.marks) for template in templates)
         self.mark_normals = _points(_some(template.mark_normals) for template in templates)
         self.in_holes = np.array([each.samples >= len(each.loops[0]) for each in templates])

@@ -19,8 +19,9 @@ _MARK_BONUS = 0.1
 _MARKS_BY_CHANCE = 0.23
 _ON_GROUND_COST = 1.7
 _MISFIT_COST = 0.28
-_HOLLOW_COST = 1.4
-_FILLED_HOLE_COST = 0.8
+_RUN_ON_COST = 0.9
+_HOLLOW_COST = 6.0
+_UNEXPLAINED_COST = 1.5
 _LEAST_TOLERANCE = 1.1
 _SPREAD_TOLERANCE = 2.1
 _SKEW_COST = 6.2
@@ -54,6 +55,8 @@ def weigh(poses: Poses, scene: Scene, catalogue: Catalogue) -> Evidence:
     edgels = matches(
         scene.edges, points, normals, np.maximum(2, 1.25 * catalogue.reaches[templates])
     )
+    lengths = catalogue.perimeters[templates] * poses.scales
+    each = lengths[:, None] / points.shape[1]
     agreement = (scene.edges.normals[edgels] * normals.conj()).real
     tolerances = np.hypot(_LEAST_TOLERANCE, _SPREAD_TOLERANCE * catalogue.spreads[templates, None])
     misses = gaps(scene.edges, points, normals, edgels) / tolerances
@@ -68,15 +71,16 @@ def weigh(poses: Poses, scene: Scene, catalogue: Catalogue) -> Evidence:
     )
     unseen = 1 - _ramp(seen, 0, 0.5)
     on_ground = sample(scene.ground.bare, poses.place(catalogue.insides))
+    in_the_open = sample(scene.ground.bare, poses.place(catalogue.outsides))
     against = _ON_GROUND_COST * (on_ground * unseen).mean(axis=1)
-    against += _MISFIT_COST * _misfit(poses, closeness, scene, catalogue)
+    # Nothing hides a point that has bare ground beside it, so it should fit closely.
+    against += _MISFIT_COST * (in_the_open * (0.8 - closeness)).mean(axis=1)
+    against += _RUN_ON_COST * (seen * _running_on(edgels, each, scene)).mean(axis=1)
     against += _HOLLOW_COST * _hollowness(poses, scene, catalogue)
-    against += _FILLED_HOLE_COST * _filled_holes(unseen, catalogue.in_holes[templates])
+    against += _UNEXPLAINED_COST * _unexplained(unseen * ~in_the_open, poses, scene, catalogue)
     shares = credits.mean(axis=1) - _OUTLINE_COST + plainness * (_PLAIN_DISCOUNT - against)
     shares += (1 - plainness) * _MARK_BONUS * _marks_found(poses, scene, catalogue)
 
-    lengths = catalogue.perimeters[templates] * poses.scales
-    each = lengths[:, None] / points.shape[1]
     hidden = unseen * ~on_ground * each
     return Evidence(
         poses,
@@ -102,22 +106,33 @@ def _doubts(edgels: Indices, agreement: Floats, scene: Scene) -> Floats:
     return np.maximum(faintness, scene.ground.sides[edgels] * agreement < 0)
 
 
-def _misfit(poses: Poses, closeness: Floats, scene: Scene, catalogue: Catalogue) -> Floats:
-    """Nothing hides a point that has bare ground beside it, so it should fit closely."""
-    in_the_open = sample(scene.ground.bare, poses.place(catalogue.outsides))
-    return (in_the_open * (0.8 - closeness)).mean(axis=1)
+def _running_on(edgels: Indices, each: Floats, scene: Scene) -> Floats:
+    """Where one object passes under another, the edge turns a corner. It does not run on."""
+    strokes = scene.edges.strokes[edgels] * (edgels >= 0)
+    stroke_lengths = np.bincount(scene.edges.strokes, minlength=1)
+    stroke_lengths[0] = 0
+    keys = (np.arange(len(strokes))[:, None] * len(stroke_lengths) + strokes).ravel()
+    _, groups, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    explained = counts[groups].reshape(strokes.shape) * each + 6
+    return 1 - _ramp(explained / np.maximum(stroke_lengths[strokes], 1), 0.3, 0.85)
 
 
 def _hollowness(poses: Poses, scene: Scene, catalogue: Catalogue) -> Floats:
     """The share of the object's face that is bare ground, beyond what its shine explains."""
-    bare = sample(scene.ground.bare, poses.place(catalogue.cores)).mean(axis=1)
+    bare = sample(scene.ground.clean, poses.place(catalogue.cores)).mean(axis=1)
     return np.maximum(0, bare - 1.5 * catalogue.shines[poses.templates] - 0.03)
 
 
-def _filled_holes(unseen: Floats, in_holes: Mask) -> Floats:
-    """Whatever hides a hole must cross the border, so a whole border calls for whole holes."""
-    border_unseen = (unseen * ~in_holes).sum(axis=1) / np.maximum((~in_holes).sum(axis=1), 1)
-    return (1 - _ramp(border_unseen, 0.04, 0.12)) * (unseen * in_holes).mean(axis=1)
+def _unexplained(unseen: Floats, poses: Poses, scene: Scene, catalogue: Catalogue) -> Floats:
+    """The share of the outline that is buried although nothing seems to lie across the object.
+
+    Whatever hides a stretch sticks out beyond the object, and to hide a hole it breaks the border.
+    """
+    sticking_out = 1 - sample(scene.ground.bare, poses.place(catalogue.moats)).mean(axis=1)
+    in_holes = catalogue.in_holes[poses.templates]
+    broken = (unseen * ~in_holes).sum(axis=1) / np.maximum((~in_holes).sum(axis=1), 1)
+    crossed = np.minimum(_ramp(sticking_out, 0.01, 0.05), _ramp(broken, 0.04, 0.12))
+    return (1 - crossed) * unseen.mean(axis=1)
 
 
 def _marks_found(poses: Poses, scene: Scene, catalogue: Catalogue) -> Floats:

@@ -12,6 +12,7 @@ from vision.outline.edges import Edges
 _CELL = 4
 _COARSE = 16
 # Distances from the ground's colour, as shares of the objects' usual one.
+_CLEAN = 0.1
 _BARE = 0.25
 _BARE_BESIDE_AN_EDGE = 0.35
 
@@ -19,7 +20,9 @@ _BARE_BESIDE_AN_EDGE = 0.35
 @dataclass(frozen=True, eq=False)
 class Ground:
     bare: Mask
-    """(height, width)."""
+    """(height, width): pixels of about the ground's colour, light shadows included."""
+    clean: Mask
+    """Flat pixels of just the ground's colour. Few reflections on an object pass for these."""
     sides: Floats
     """For each edgel, 1 if only its lighter side is bare, -1 if only its darker side is, or 0."""
     _plainness: Floats
@@ -41,13 +44,18 @@ def find_ground(image: Floats, edges: Edges, largest_area: float) -> Ground:
         contrast = np.quantile(beside.max(axis=0), 0.5, weights=weights, method="inverted_cdf")
     lighter, darker = (beside < _BARE_BESIDE_AN_EDGE * contrast).astype(np.float32)
     sides = lighter - darker
-    return Ground(distance < _BARE * contrast, sides, _plainness(edges, sides))
+    clean = (distance < _CLEAN * contrast) & (edges.slope < _flat(edges))
+    return Ground(distance < _BARE * contrast, clean, sides, _plainness(edges, sides))
+
+
+def _flat(edges: Edges) -> float:
+    return max(6 * edges.noise, 0.05 * edges.strong)
 
 
 def _open_ground(edges: Edges, largest_area: float) -> Mask:
     """On a coarse grid, the widest flat stretch and any other that is too large to be an object."""
     steepest = cv2.dilate(edges.slope, np.ones((_CELL + 1,) * 2, np.uint8))[::_CELL, ::_CELL]
-    labels, statistics = components(steepest <= max(6 * edges.noise, 0.05 * edges.strong), 4)
+    labels, statistics = components(steepest <= _flat(edges), 4)
     statistics[0] = 0
     spans = statistics[:, cv2.CC_STAT_WIDTH] * statistics[:, cv2.CC_STAT_HEIGHT]
     too_large = statistics[:, cv2.CC_STAT_AREA] * _CELL**2 > 3 * largest_area

@@ -3,6 +3,7 @@
 import numpy as np
 
 from vision.arrays import Pixels
+from vision.contours import perimeter
 from vision.method import Arrays
 from vision.model_file import checked
 from vision.outline.shapes import Shape
@@ -40,4 +41,7 @@ def _template(arrays: Arrays, key: str) -> Template:
     points = checked(arrays[f"{key}/loops"], complex, (lengths.sum(),), 0, _FARTHEST)
     samples = checked(arrays[f"{key}/samples"], int, (POINTS,), 0, len(points) - 1)
     marks, mark_normals = checked(arrays[f"{key}/marks"], complex, (2, None), 0, _FARTHEST)
-    return Template(tuple(np.split(points, lengths.cumsum()[:-1])), samples, marks, mark_normals)
+    loops = tuple(np.split(points, lengths.cumsum()[:-1]))
+    if not all(0.1 < perimeter(loop) / len(loop) < 2 for loop in loops):
+        raise ValueError("a loop has no point every pixel")
+    return Template(loops, samples, marks, mark_normals)

@@ -101,7 +101,7 @@ def trace(view: View, zoom: float) -> Traced:
     )
     rows, columns = np.nonzero(face)
     bare = sample(
-        find_ground(image, edges, np.inf).bare, zoomed_points(columns + 1j * rows, factor)
+        find_ground(image, edges, np.inf).clean, zoomed_points(columns + 1j * rows, factor)
     )
     return Traced(template, centre, edges, float(bare.sum() / max(1, bare.size)))
 
