@@ -24,6 +24,8 @@ _Parameters = Annotated[
     typer.Option("--param", metavar="NAME=VALUE", help="An argument for the file's model(...)."),
 ]
 _AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+_AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+_Database = Annotated[Path, typer.Option("--db", metavar="FILE", help="The index.")]
 _Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A file made by pixlog teach.")]
 _DrawingFolder = Annotated[
     Path | None, typer.Option("--draw", metavar="DIR", help="Draw the outlines into this folder.")
@@ -32,10 +34,13 @@ _DrawingFolder = Annotated[
 
 @app.command()
 def demo() -> None:
-    """Recall half-hidden letters on three backends."""
+    """Recall half-hidden letters on three backends, then search photos of piled parts."""
     from pixlog.demo import run_demo
+    from pixlog.photo_demo import run_photo_demo
 
-    if not run_demo():
+    agreed = run_demo()
+    run_photo_demo()
+    if not agreed:
         raise typer.Exit(UNFINISHED)
 
 
@@ -111,7 +116,7 @@ def compare(
     count: Annotated[bool, typer.Option("--count", help="Count all the answers.")] = False,
     timeout: Annotated[float, typer.Option(metavar="S", min=0, help="Seconds for each run.")] = 10,
     as_json: _AsJson = False,
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    as_csv: _AsCsv = False,
 ) -> None:
     """Run models on several backends, and check that they agree."""
     from pixlog.compare import run_compare
@@ -193,6 +198,48 @@ def evaluate(
 
     if not run_evaluate(model, scenes, truth, as_json=as_json):
         raise typer.Exit(BAD_INPUT)
+
+
+@app.command(epilog="Example: pixlog index parts.model photos/")
+def index(
+    model: _Model,
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Photos, in any subfolders.")],
+    database: _Database = Path("photos.db"),
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Processes; one a core by default.")
+    ] = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Drop the photos of an empty or unreadable folder.")
+    ] = False,
+) -> None:
+    """Analyse a folder's new and changed photos, so that they can be queried."""
+    from pixlog.index import run_index
+
+    if not run_index(model, folder, database, jobs, prune=prune):
+        raise typer.Exit(UNFINISHED)
+
+
+@app.command(epilog="Example: pixlog query 'bolt=1 & washer=0' --html found.html")
+def query(
+    expression: Annotated[
+        str, typer.Argument(metavar="EXPRESSION", help="Such as 'count(nut)>=2 | only bolt'.")
+    ],
+    database: _Database = Path("photos.db"),
+    count: Annotated[bool, typer.Option("--count", help="Print the number of photos.")] = False,
+    as_json: _AsJson = False,
+    as_csv: _AsCsv = False,
+    page: Annotated[
+        Path | None, typer.Option("--html", metavar="FILE", help="Save a gallery.")
+    ] = None,
+) -> None:
+    """List the indexed photos that match, the best first."""
+    from pixlog.query import run_query
+
+    options = {"count": count, "json": as_json, "csv": as_csv, "html": page}
+    forms = [form for form, chosen in options.items() if chosen]
+    if len(forms) > 1:
+        raise ValueError("choose one of --count, --json, --csv and --html")
+    run_query(expression, database, forms[0] if forms else "table", page)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

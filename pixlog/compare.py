@@ -10,6 +10,7 @@ from typing import Any
 from rich.console import Console
 
 from pixlog.drawing import standard_output
+from pixlog.formats import inert
 from pixlog.model_files import faults_of, is_python, parameter_settings, read_query, require_file
 from solver.comparison import DEFAULT_CONTENDERS, Comparison, compare, parse_contender
 from solver.rendering import printable
@@ -79,11 +80,4 @@ def _write_json(rows: Sequence[dict[str, Any]]) -> None:
 def _write_csv(rows: Sequence[dict[str, Any]]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(rows[0])
-    writer.writerows(map(_inert, row.values()) for row in rows)
-
-
-def _inert(cell: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula."""
-    if not isinstance(cell, str):
-        return cell
-    return "'" + printable(cell) if cell.startswith(("=", "+", "-", "@")) else printable(cell)
+    writer.writerows(map(inert, row.values()) for row in rows)

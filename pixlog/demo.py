@@ -1,4 +1,4 @@
-"""`pixlog demo`: half-hidden letters of Pillow's own font, recalled on three backends."""
+"""The first half of `pixlog demo`: half-hidden letters, recalled on three backends."""
 
 from string import ascii_uppercase
 from time import perf_counter

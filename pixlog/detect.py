@@ -1,6 +1,5 @@
 """`pixlog detect`, from photos to a report."""
 
-import json
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from rich.console import Console
 
 from pixlog.drawing import standard_output
+from pixlog.formats import print_photo_json
 from pixlog.messages import notice
 from pixlog.overlay import draw_detections, drawing_paths
 from pixlog.progress import tracked
@@ -38,8 +38,7 @@ def run_detect(model: Path, given: Sequence[Path], draw: Path | None, *, as_json
         picture, detections = result
         done, found = done + 1, found + len(detections)
         if as_json:
-            objects = [detection.summary() for detection in detections]
-            sys.stdout.write(json.dumps({"photo": str(photo), "objects": objects}) + "\n")
+            print_photo_json(photo, detections)
             sys.stdout.flush()
         else:
             _print_photo(console, photo, detections)

@@ -4,6 +4,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -12,10 +13,11 @@ from pixlog.drawing import standard_output
 from pixlog.messages import notice
 from pixlog.progress import tracked
 from pixlog.truth import read_truth
+from retrieval.measure import QueryMeasure, measure_queries
 from solver.language.printing import first_few
 from solver.rendering import table
 from vision import Detection, Recognizer, Tally, Truth, evaluate, is_picture_file, list_folder
-from vision.examples import name_key
+from vision.names import name_key
 
 Judged = Sequence[tuple[Sequence[Detection], Sequence[Truth]]]
 
@@ -36,6 +38,10 @@ def run_evaluate(model: Path, scenes: Path, truth_file: Path, *, as_json: bool) 
         Counter(each.name for each in found) == Counter(each.name for each in true)
         for found, true in judged
     )
+    present = [
+        ({each.name for each in found}, {each.name for each in true}) for found, true in judged
+    ]
+    queries = measure_queries(recognizer.names, present)
     if as_json:
         report = {
             "photos": len(judged),
@@ -43,9 +49,15 @@ def run_evaluate(model: Path, scenes: Path, truth_file: Path, *, as_json: bool) 
             "exact_photos": exact,
         }
         objects = {name: _figures(tally) for name, tally in tallies.items()}
-        sys.stdout.write(json.dumps({**report, **_figures(total), "objects": objects}) + "\n")
+        sys.stdout.write(
+            json.dumps(
+                {**report, **_figures(total), "objects": objects, "retrieval": asdict(queries)}
+            )
+            + "\n"
+        )
     else:
         _print_tallies(tallies, total, exact, len(judged))
+        _print_queries(queries)
     return len(judged) == len(truths)
 
 
@@ -104,11 +116,6 @@ def _figures(tally: Tally) -> dict[str, Any]:
 
 
 def _print_tallies(tallies: Mapping[str, Tally], total: Tally, exact: int, photos: int) -> None:
-    def cell(figure: float | None) -> str:
-        return (
-            "-" if figure is None else f"{figure:,}" if isinstance(figure, int) else f"{figure:.3f}"
-        )
-
     headings = [
         "Object",
         "Found",
@@ -121,7 +128,7 @@ def _print_tallies(tallies: Mapping[str, Tally], total: Tally, exact: int, photo
         "Count",
     ]
     rows = [
-        [name, *map(cell, _figures(tally).values())]
+        [name, *map(_cell, _figures(tally).values())]
         for name, tally in [*tallies.items(), ("all", total)]
     ]
     report = table(headings, rows, right=range(1, len(headings)))
@@ -130,3 +137,24 @@ def _print_tallies(tallies: Mapping[str, Tally], total: Tally, exact: int, photo
     console.print(report)
     console.print("\nPresence and Count are the shares of photos in which each is exactly right.")
     console.print(f"Every count is exact in {exact:,} of {photos:,} photos.")
+
+
+def _print_queries(measure: QueryMeasure) -> None:
+    scores = {
+        "this model": measure.detected,
+        "returning everything": measure.return_everything,
+        "detecting nothing": measure.detect_nothing,
+    }
+    rows = [[name, *map(_cell, asdict(each).values())] for name, each in scores.items()]
+    headings = [
+        f"Mean of {measure.queries:,} queries",
+        "Precision",
+        "Recall",
+        "F1",
+        "Empty results",
+    ]
+    standard_output().print("", table(headings, rows, right=range(1, len(headings))))
+
+
+def _cell(figure: float | None) -> str:
+    return "-" if figure is None else f"{figure:,}" if isinstance(figure, int) else f"{figure:.3f}"

@@ -1,37 +1,19 @@
 """Outlines drawn over photos."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from vision import Detection, Loop
-from vision.arrays import Floats, Pixels
+from vision import Detection
+from vision.appearance import PALETTE, as_image, stretches
+from vision.arrays import Pixels
 from vision.method import Sketch
 
-PALETTE = ("#ff3b30", "#00c853", "#2f9bff", "#ffb300", "#e040fb", "#00d5d5", "#ff7ab6", "#b6e000")
 _SHEET_CELL = 360
 _SHEET_COLUMNS = 5
 _CIRCLED_PARTS = 3
-
-
-def stretches(loop: Loop) -> Iterator[tuple[bool, Floats]]:
-    """Each run of seen or of hidden points, with the point after it."""
-    closed = np.vstack([loop.points, loop.points[:1]])
-    start = 0
-    for seen, run in groupby(loop.seen.tolist()):
-        stop = start + len(list(run))
-        yield seen, closed[start : stop + 1]
-        start = stop
-
-
-def as_image(pixels: Pixels) -> Image.Image:
-    """In 8-bit colour. Deep pictures seldom use their whole range, so they are stretched."""
-    if pixels.dtype != np.uint8:
-        pixels = (pixels * np.float32(255 / max(1, pixels.max()))).astype(np.uint8)
-    return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).convert("RGB")
 
 
 def draw_detections(

@@ -12,7 +12,7 @@ from pixlog.progress import working
 from solver.language.printing import first_few
 from solver.rendering import printable, table
 from vision import ModelError, Recognizer, list_folder
-from vision.examples import name_key
+from vision.names import name_key
 
 
 def run_teach(

@@ -263,6 +263,7 @@ def test_the_demo_finds_that_the_backends_agree(run):
     status, out, _ = run("demo")
     assert status == 0
     assert re.findall(r"(\w+) +52 of 52", out) == ["native", "cpsat", "dfs"]
+    assert re.search(r"(?s)(\d+) of \1 objects found.*bolt=1 & washer=0.*scenes.\d+.jpg", out)
 
 
 def test_the_demo_fails_if_they_disagree(run, monkeypatch):
@@ -273,7 +274,7 @@ def test_the_demo_fails_if_they_disagree(run, monkeypatch):
 
     monkeypatch.setattr(Memory, "recall", blind_cpsat)
     status, out, _ = run("demo")
-    assert (status, out.splitlines()[-1]) == (1, "The backends disagree.")
+    assert (status, "The backends disagree." in out.splitlines()) == (1, True)
 
 
 @pytest.mark.parametrize("command", ["--help", "recall stored cue.png --backend dfs"])

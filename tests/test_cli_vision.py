@@ -10,8 +10,8 @@ from PIL import Image, ImageColor
 from shapes import item, photo, save, save_examples
 
 from pixlog.cli import main
-from pixlog.overlay import PALETTE
 from vision import Recognizer
+from vision.appearance import PALETTE
 
 
 @pytest.fixture

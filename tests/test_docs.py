@@ -19,6 +19,7 @@ EXAMPLE_OUTPUTS = {
     "configurator.py": r"(?s)price += 880.*cannot all hold:\n  fits.*brakes == 'rim'",
     "crossword.py": "fillings: 4",
     "family.py": r"(?s)flo: di, ed\n.*gus: ann, bob, di\n.*children: flo, gus\n.*True",
+    "kits.py": r"\A0006.jpg lacks 1\n\Z",
     "queens.py": "solutions: 92",
     "sudoku.py": r"(?s)\[\[2 3 8 6 1 5 9 4 7\].*solutions: 1",
     "trips.py": "lima from 675\nmadrid from 95\noslo from 120\nparis from 80",

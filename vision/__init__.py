@@ -10,6 +10,7 @@ from vision.folders import is_picture_file, list_folder
 from vision.model_file import ModelError
 from vision.picture import Picture
 from vision.reader import PictureError, read_picture
+from vision.stored_model import StoredModel
 
 if TYPE_CHECKING:
     from vision.recognizer import Recognizer
@@ -23,6 +24,7 @@ __all__ = [
     "Picture",
     "PictureError",
     "Recognizer",
+    "StoredModel",
     "Tally",
     "TeachingError",
     "Truth",

@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from vision.folders import is_picture_file, list_folder
+from vision.names import name_key
 from vision.photos import Photo, picture_of
 from vision.picture import Picture
 from vision.reader import PictureError
@@ -47,11 +48,6 @@ def read_examples(examples: Examples, known: Mapping[str, Sequence[View]]) -> di
                 f"{name} would have {len(views)} photos, and the limit is {MOST_VIEWS}"
             )
     return objects
-
-
-def name_key(name: str) -> str:
-    """Equal for names that differ only in letter case, or in how their accents are encoded."""
-    return unicodedata.normalize("NFC", name.strip().casefold())
 
 
 def _listed(examples: Mapping[str, Photo | Iterable[Photo]]) -> dict[str, list[Photo]]:

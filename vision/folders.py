@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vision.reader import FORMAT_SUFFIXES, PictureError
 
-_SUFFIXES = frozenset(chain(*FORMAT_SUFFIXES.values()))
+_SUFFIXES = tuple(chain(*FORMAT_SUFFIXES.values()))
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
 
 
@@ -20,6 +20,10 @@ def list_folder(folder: str | os.PathLike[str]) -> list[Path]:
     return [Path(folder, name) for name in shown if name.lower() not in _SYSTEM_FILES]
 
 
+def has_picture_suffix(name: str) -> bool:
+    return name.lower().endswith(_SUFFIXES)
+
+
 def is_picture_file(path: Path) -> bool:
     """Whether a path is named like a picture. A broken link counts, so that it gets reported."""
-    return path.suffix.lower() in _SUFFIXES and (path.is_file() or not path.exists())
+    return has_picture_suffix(path.name) and (path.is_file() or not path.exists())

@@ -35,8 +35,13 @@ class PictureError(ValueError):
     """A picture cannot be read. The message is one line that names the file and the cause."""
 
 
-def read_picture(path: str | os.PathLike[str], *, most_pixels: int = MOST_PIXELS) -> Picture:
-    """The first frame of a file, as a viewer shows it. Its content tells its format."""
+def read_picture(
+    path: str | os.PathLike[str], *, most_pixels: int = MOST_PIXELS, enough_side: int | None = None
+) -> Picture:
+    """The first frame of a file, as a viewer shows it. Its content tells its format.
+
+    With enough_side, a JPEG is decoded quickly at a smaller size, with no side shorter than that.
+    """
     path = Path(path)
     try:
         # Pillow warns of damaged metadata, which viewers pass over, and of sizes checked below.
@@ -46,6 +51,8 @@ def read_picture(path: str | os.PathLike[str], *, most_pixels: int = MOST_PIXELS
         ):
             if image.width * image.height > most_pixels:
                 raise Image.DecompressionBombError
+            if enough_side:
+                image.draft(None, (enough_side, enough_side))
             return decode(image, _is_lossy(image, path))
     except Image.DecompressionBombError:
         cause = f"it has more than {most_pixels:,} pixels; scale it down"

@@ -107,7 +107,7 @@ class Recognizer:
             for number, view in enumerate(views):
                 arrays[f"views/{owner}/{number}/pixels"] = view.pixels
                 arrays[f"views/{owner}/{number}/mask"] = view.mask
-        write_model(Path(path), self._header(), arrays)
+        write_model(Path(path), {"fingerprint": self.fingerprint, **self._header()}, arrays)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
