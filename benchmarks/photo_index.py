@@ -44,7 +44,7 @@ def command(*arguments):
 
 
 def distinct_copies(contents, folder, count):
-    """Decoders stop at a picture's end, so a number after it makes a new file of one photo."""
+    """Decoders stop at a picture's end, so a number after it makes a new file of a photo."""
     for number in range(count):
         path = folder / str(number // 500) / f"{number}.jpg"
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from rich.console import Console
 from pixlog.drawing import standard_output
 from pixlog.formats import print_photo_json
 from pixlog.messages import notice
-from pixlog.overlay import draw_detections, drawing_paths
+from pixlog.overlay import draw_detections, drawing_paths, photos_in
 from pixlog.progress import tracked
 from solver.rendering import printable, table
 from vision import (
@@ -17,8 +17,6 @@ from vision import (
     Picture,
     PictureError,
     Recognizer,
-    is_picture_file,
-    list_folder,
     read_picture,
 )
 
@@ -70,7 +68,7 @@ def examine(recognizer: Recognizer, photo: Path) -> tuple[Picture, list[Detectio
 def _photos_at(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
-    elif photos := list(filter(is_picture_file, list_folder(path))):
+    elif photos := photos_in(path):
         yield from photos
     else:
         raise ValueError(f"there is no picture in {path}")

@@ -11,12 +11,13 @@ from typing import Any
 from pixlog.detect import examine
 from pixlog.drawing import standard_output
 from pixlog.messages import notice
+from pixlog.overlay import photos_in
 from pixlog.progress import tracked
 from pixlog.truth import read_truth
 from retrieval.measure import QueryMeasure, measure_queries
 from solver.language.printing import first_few
 from solver.rendering import table
-from vision import Detection, Recognizer, Tally, Truth, evaluate, is_picture_file, list_folder
+from vision import Detection, Recognizer, Tally, Truth, evaluate
 from vision.names import name_key
 
 Judged = Sequence[tuple[Sequence[Detection], Sequence[Truth]]]
@@ -63,9 +64,7 @@ def run_evaluate(model: Path, scenes: Path, truth_file: Path, *, as_json: bool) 
 
 def labelled_photos(scenes: Path, truth_file: Path) -> dict[Path, list[Truth]]:
     """The folder's photos with their objects. One that the table does not name has none."""
-    photos: dict[Path, list[Truth]] = {
-        photo: [] for photo in list_folder(scenes) if is_picture_file(photo)
-    }
+    photos: dict[Path, list[Truth]] = {photo: [] for photo in photos_in(scenes)}
     by_key = {name_key(photo.name): photo for photo in photos}
     rows = read_truth(truth_file)
     missing = []

@@ -1,12 +1,13 @@
 """Outlines drawn over photos."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from vision import Detection
+from vision import Detection, is_picture_file, list_folder
 from vision.appearance import PALETTE, as_image, stretches
 from vision.arrays import Pixels
 from vision.method import Sketch
@@ -69,6 +70,12 @@ def _drawn_sketch(sketch: Sketch) -> Image.Image:
             pen.circle(centre, sketch.part_radius * zoom, outline=PALETTE[3])
     pen.text((4, 4), sketch.view.source, "white", stroke_width=1, stroke_fill="black")
     return image
+
+
+def photos_in(folder: Path) -> list[Path]:
+    """The folder's pictures, without the drawings that --draw may have put there."""
+    pictures = filter(is_picture_file, list_folder(folder))
+    return [path for path in pictures if not re.search(r"\.outlines(-\d+)?\.png$", path.name)]
 
 
 def drawing_paths(folder: Path, stems: Sequence[str], inputs: Iterable[Path]) -> list[Path]:

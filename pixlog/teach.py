@@ -7,6 +7,7 @@ from typing import Any
 from rich.console import Console
 
 from pixlog.drawing import standard_output
+from pixlog.messages import notice
 from pixlog.overlay import draw_sketches, drawing_paths
 from pixlog.progress import working
 from solver.language.printing import first_few
@@ -35,6 +36,8 @@ def run_teach(
         )
         new.save(model)
         alike = new.look_alikes()
+    if old is not None:
+        _note_fewer_photos(old, new)
     console = standard_output()
     _print_lessons(console, new)
     for pair in alike:
@@ -95,6 +98,16 @@ def _require_nothing_dropped(old: Recognizer, examples: Path, model: Path) -> No
     if dropped := [name for name in old.names if name_key(name) not in offered]:
         raise ValueError(
             f"{model} also knows {first_few(dropped)}; use --add, or choose another output"
+        )
+
+
+def _note_fewer_photos(old: Recognizer, new: Recognizer) -> None:
+    before = {name_key(lesson.name): lesson.photos for lesson in old.lessons()}
+    if fewer := [
+        each.name for each in new.lessons() if each.photos < before.get(name_key(each.name), 0)
+    ]:
+        notice(
+            f"The model now has fewer photos of {first_few(fewer)}; --add would keep the old ones."
         )
 
 

@@ -172,6 +172,11 @@ def test_objects_that_differ_only_in_size(ring_scale, star_scale, expected):
     assert found == [expected, "star"][: len(items)]
 
 
+def test_a_bevel_is_no_second_object():
+    coin = np.minimum(photo(item("disc"), ink=140), photo(item("disc", scale=0.8)))
+    assert names(Recognizer.teach({"coin": coin}).detect(coin)) == ["coin"]
+
+
 def test_several_resting_poses():
     recognizer = Recognizer.teach(
         {"nut": [photo(item("ring")), photo(item("square")), photo(item("ring", scale=1.01))]}

@@ -56,6 +56,24 @@ def test_foreign_files_are_named_and_hidden_ones_are_not(tmp_path, caplog):
     ] == [True, True, 2]
 
 
+@pytest.mark.parametrize("intruder", ["table", "shadow"])
+def test_what_shows_around_the_rim_is_not_the_object(intruder):
+    pixels = photo(item("star", 200 + 120j), size=(400, 300)).astype(float)
+    if intruder == "table":
+        pixels[:20] = pixels[:, :40] = pixels[:, -30:] = 90
+    else:
+        pixels *= 1 - 0.25 * blurred(np.pad(np.ones((110, 240)), [(190, 0), (80, 80)]), 6)
+    [lesson] = Recognizer.teach({"star": pixels}).lessons()
+    assert lesson.length == pytest.approx(88, abs=4)
+
+
+def test_a_pale_half_belongs_to_the_object():
+    half = np.where(np.arange(200) < 100, 30, 185)
+    share = coverage(item("square"))
+    mask = object_mask((share * half + (1 - share) * 220 + NOISE)[..., None].astype(np.float32))
+    assert mask.sum() == pytest.approx(share.sum(), rel=0.08)
+
+
 def test_a_stripe_along_the_border_is_not_the_object():
     pixels = photo(item("star"))
     pixels[:8] = 0

@@ -53,12 +53,14 @@ def read_examples(examples: Examples, known: Mapping[str, Sequence[View]]) -> di
 def _listed(examples: Mapping[str, Photo | Iterable[Photo]]) -> dict[str, list[Photo]]:
     if not examples or not all(isinstance(name, str) and name.strip() for name in examples):
         raise TeachingError("give one or more objects, each with a name and its photos")
-    return {
-        name: list(photos)
-        if isinstance(photos, Iterable) and not isinstance(photos, str | np.ndarray)
-        else [photos]
-        for name, photos in examples.items()
-    }
+    return {name: _each_photo(photos) for name, photos in examples.items()}
+
+
+def _each_photo(photos: Photo | Iterable[Photo]) -> list[Photo]:
+    if isinstance(photos, str | os.PathLike):
+        return list(_files(Path(photos))) if Path(photos).is_dir() else [photos]
+    is_many = isinstance(photos, Iterable) and not isinstance(photos, np.ndarray)
+    return list(photos) if is_many else [photos]  # type: ignore[arg-type, list-item]
 
 
 def _in_folder(folder: Path) -> dict[str, list[Photo]]:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, Self, TypeAlias
 
+import numpy as np
+
 from vision.arrays import Pixels, Points
 from vision.detection import Detection
 from vision.views import View
@@ -33,6 +35,8 @@ class Settings:
             raise ValueError(
                 f"there is no threshold {self.threshold!r}; choose {' or '.join(THRESHOLDS)}"
             )
+        if np.shape(self.scale) != (2,):
+            raise ValueError("give the scale as (least, most), such as (0.7, 1.4)")
         least, most = map(float, self.scale)
         object.__setattr__(self, "scale", (least, most))
         object.__setattr__(self, "radius", None if self.radius is None else float(self.radius))

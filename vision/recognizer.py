@@ -91,6 +91,8 @@ class Recognizer:
 
     def sketches(self, name: str) -> list[Sketch]:
         """The object's teaching views, with their outlines and essential parts."""
+        if name not in self._objects:
+            raise ValueError(f"there is no object {name!r}; it knows {', '.join(self.names)}")
         return self._method.sketches(self.names.index(name))
 
     @cached_property

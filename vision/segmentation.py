@@ -4,7 +4,7 @@ Levels alone fail on steel, which takes the ground's colour in places, and on sh
 only mark what is surely object and surely ground, and a watershed finds the edge between them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -39,6 +39,9 @@ def object_mask(image: Floats) -> Mask:
     labels, _ = components(np.pad(contrast.calm, 1, constant_values=True), connectivity=4)
     around = labels[1:-1, 1:-1] == labels[0, 0]
     filled = _flood(smooth, contrast, around)
+    if (pale := _pale_stretches(contrast.calm & ~around & ~filled, filled, contrast)).any():
+        contrast = replace(contrast, tinted=contrast.tinted | pale, calm=contrast.calm & ~pale)
+        filled = _flood(smooth, contrast, around)
     return _flood(smooth, contrast, around | _holes(filled, contrast))
 
 
@@ -101,6 +104,12 @@ def _flood(image: Floats, contrast: _Contrast, ground: Mask) -> Mask:
     return flooded[1:-1, 1:-1] != 1
 
 
+def _pale_stretches(fenced: Mask, filled: Mask, contrast: _Contrast) -> Mask:
+    """Parts of the object that are no darker than a shadow, but wide and fenced in by edges."""
+    labels, statistics = components(fenced & (contrast.distance > 0.2 * contrast.split), 4)
+    return (labels > 0) & (statistics[labels, cv2.CC_STAT_AREA] > 0.25 * filled.sum())
+
+
 def _holes(filled: Mask, contrast: _Contrast) -> Mask:
     """Seeds of the ground that shows through the object."""
     area = filled.sum()
@@ -121,3 +130,21 @@ def _enclosed(patches: Mask, contrast: _Contrast) -> Mask:
     ring_sizes = np.bincount(beside[ring], minlength=len(statistics))
     strong = np.bincount(beside[ring], contrast.distance[ring] > contrast.split, len(statistics))
     return ((strong > 0.6 * ring_sizes) & (statistics[:, cv2.CC_STAT_AREA] >= 3))[labels]
+
+
+def island_of_edges(image: Floats) -> Mask:
+    """The largest cluster of sharp edges that stands alone on the photo's main ground, if any.
+
+    It places an object where the rim shows something else, such as a table or the camera's shadow.
+    """
+    smooth = blurred(image, 0.8)
+    slope = gradient(smooth)[2]
+    labels, statistics = components(grown(slope > max(8 * np.median(slope), 0.15 * slope.max()), 4))
+    areas = statistics[:, cv2.CC_STAT_AREA].copy()
+    areas[np.concatenate([[0], labels[[0, -1]].ravel(), labels[:, [0, -1]].ravel()])] = 0
+    island = (labels == areas.argmax()) & (labels > 0)
+    if island.any():
+        usual = np.median(smooth, axis=(0, 1))
+        shore = np.median(smooth[grown(island, 2) & ~island], axis=0)
+        island &= np.abs(shore - usual).max() < 0.35 * usual.max()
+    return island

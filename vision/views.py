@@ -1,5 +1,6 @@
 """What is kept of a teaching photo: the object, cut out with a margin of its ground."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from vision.arrays import Mask, Pixels
 from vision.filters import components, zoomed
-from vision.segmentation import object_mask
+from vision.segmentation import island_of_edges, object_mask
 
 _LEAST_SIDE = 12
 _SEARCHED_SIDE = 640
@@ -22,6 +23,10 @@ _BETTER_GROUND = "use a plain ground of a clearly different shade"
 
 class TeachingError(ValueError):
     """The examples cannot be learned. The message names the file or folder, with advice."""
+
+
+class _GroundError(TeachingError):
+    """The fault may lie only in the photo's rim."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,19 +58,34 @@ def cut_out(pixels: Pixels, source: str) -> View:
     if pixels.min() == pixels.max():
         raise TeachingError("it is blank; photograph the object on a plain ground")
     zoom = min(1, _SEARCHED_SIDE / max(pixels.shape[:2]))
-    left, top, width, height = np.array(_box(_lone_object(zoomed(pixels, zoom)))) / zoom
+    overview = zoomed(pixels, zoom)
+    try:
+        return _view_around(_lone_object(overview), zoom, _MARGIN, pixels, source)
+    except _GroundError:
+        if (island := island_of_edges(overview)).any():
+            for margin in (_MARGIN, 0):
+                with suppress(TeachingError):
+                    return _view_around(island, zoom, margin, pixels, source)
+        raise
+
+
+def _view_around(
+    place: Mask, place_zoom: float, margin: float, pixels: Pixels, source: str
+) -> View:
+    left, top, width, height = np.array(cv2.boundingRect(place.view(np.uint8))) / place_zoom
     side = max(width, height)
-    if side < _LEAST_SIDE:
-        raise TeachingError(f"its object is under {_LEAST_SIDE} pixels long; move closer")
-    margin = _MARGIN * side + 8
+    margin = margin * side + 8
     rows = slice(max(0, int(top - margin)), int(top + height + margin))
     columns = slice(max(0, int(left - margin)), int(left + width + margin))
     zoom = min(1, _SEGMENTED_SIDE / side)
     crop = zoomed(pixels[rows, columns], zoom)
     stretched = np.rint(crop * (255 / crop.max())).astype(np.uint8)
-    return View(
+    view = View(
         source, stretched, _lone_object(crop), float(zoom), complex(columns.start, rows.start)
     )
+    if view.length < _LEAST_SIDE:
+        raise TeachingError(f"its object is under {_LEAST_SIDE} pixels long; move closer")
+    return view
 
 
 def _lone_object(image: Pixels) -> Mask:
@@ -74,12 +94,12 @@ def _lone_object(image: Pixels) -> Mask:
     areas = statistics[:, cv2.CC_STAT_AREA].copy()
     areas[0] = 0
     if not areas.any():
-        raise TeachingError(f"no object can be told from its ground; {_BETTER_GROUND}")
+        raise _GroundError(f"no object can be told from its ground; {_BETTER_GROUND}")
     on_border = np.concatenate([labels[[0, -1]].ravel(), labels[:, [0, -1]].ravel()])
     cut = np.bincount(on_border, minlength=len(areas)) > _MOST_CUT * np.sqrt(areas)
     whole = areas * ~cut
     if whole.max() < _SPECK * areas.max():
-        raise TeachingError(
+        raise _GroundError(
             "its object runs off the photo, or cannot be told from its ground; "
             "leave plain ground all around it"
         )
@@ -89,7 +109,3 @@ def _lone_object(image: Pixels) -> Mask:
             f"photograph one alone, and {_BETTER_GROUND}"
         )
     return labels == whole.argmax()
-
-
-def _box(mask: Mask) -> tuple[int, ...]:
-    return tuple(cv2.boundingRect(mask.view(np.uint8)))

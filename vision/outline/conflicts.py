@@ -12,6 +12,7 @@ from vision.outline.evidence import Evidence
 
 _SHARED_EDGE_LOSS = 0.55
 _COVERED_EDGE_LOSS = 0.15
+_NESTED_EDGE_LOSS = 0.9
 _SAME_EDGE = 2.8  # Pixels.
 _ITSELF = 1e6
 
@@ -22,8 +23,10 @@ class Conflicts:
     def __init__(self, evidence: Evidence, catalogue: Catalogue) -> None:
         self._evidence, self._bodies = evidence, catalogue.bodies
         self._radii = catalogue.radii[evidence.poses.templates] * evidence.poses.scales
+        self._cores = evidence.poses.place(catalogue.cores[:, ::2])
         self._earnings = evidence.credits.sum(axis=1)
         self._rows: dict[int, Floats] = {}
+        self._shared: dict[int, Floats] = {}
         self._covers: dict[int, tuple[Indices, Mask]] = {}
 
     def __getitem__(self, pose: int) -> Floats:
@@ -33,8 +36,10 @@ class Conflicts:
         return self._rows[pose]
 
     def likeness(self, pose: int) -> Floats:
-        """For each other pose, about the share of their edges that the two have in common."""
-        return self[pose] / (_SHARED_EDGE_LOSS * (self._earnings + self._earnings[pose]) + 1e-6)
+        """For each other pose, the share of their earnings that come from the same edges."""
+        if pose not in self._rows:
+            self._fill(pose)
+        return self._shared[pose] / (self._earnings + self._earnings[pose] + 1e-6)
 
     def hidden_by(self, chosen: Sequence[int]) -> Floats:
         """For each pose, the length of its hidden outline under chosen poses, rivals apart."""
@@ -48,24 +53,33 @@ class Conflicts:
     def _fill(self, pose: int) -> None:
         templates, centres = self._evidence.poses.templates, self._evidence.poses.centres
         near = np.flatnonzero(np.abs(centres - centres[pose]) < self._radii + self._radii[pose])
-        losses, this = np.zeros(len(templates)), np.array([pose])
-        losses[near], under = self._losses(near, this, self._bodies[templates[pose]])
+        amounts, this = np.zeros((2, len(templates))), np.array([pose])
+        amounts[:, near], under = self._overlap(near, this, self._bodies[templates[pose]])
         for template in np.unique(templates[near]):
             alike = near[templates[near] == template]
-            losses[alike] += self._losses(this, alike, self._bodies[template])[0]
-        losses[pose] = _ITSELF
-        self._rows[pose], self._covers[pose] = losses, (near, under)
+            amounts[:, alike] += self._overlap(this, alike, self._bodies[template])[0]
+        self._shared[pose], covered_losses = amounts
+        self._rows[pose] = _SHARED_EDGE_LOSS * self._shared[pose] + covered_losses
+        self._rows[pose][pose] = _ITSELF
+        self._covers[pose] = near, under
 
-    def _losses(self, losers: Indices, causes: Indices, body: Body) -> tuple[Floats, Mask]:
-        """What outlines lose to poses of one body, and which of their points it covers.
+    def _overlap(self, losers: Indices, causes: Indices, body: Body) -> tuple[Floats, Mask]:
+        """Of outlines against poses of one body, where either side is a single pose.
 
-        Either losers or causes is a single pose.
+        It gives their earnings on its edges and losses on its face, then the points it covers.
         """
         evidence = self._evidence
-        turns = evidence.poses.turns[causes, None]
-        points = (evidence.points[losers] - evidence.poses.centres[causes, None]) * (1 / turns)
+        turns, centres = evidence.poses.turns[causes, None], evidence.poses.centres[causes, None]
+        points = (evidence.points[losers] - centres) * (1 / turns)
         depths = body.depths(points) * np.abs(turns)
         agreement = (body.normals(points) * unit(turns) * evidence.normals[losers].conj()).real
         shared = (np.abs(agreement) > 0.85) & (np.abs(depths) < _SAME_EDGE)
-        rates = np.where(shared, _SHARED_EDGE_LOSS, _COVERED_EDGE_LOSS * (depths > 0))
-        return (evidence.credits[losers] * rates).sum(axis=1), depths > -1.5
+        # An outline that lies mostly within one of its own size follows a bevel or a shadow.
+        within = (body.depths((self._cores[losers] - centres) * (1 / turns)) > -2).mean(axis=1)
+        as_large = np.abs(np.log(self._radii[losers] / self._radii[causes])) < 0.45
+        rates = np.interp(within * as_large, [0.45, 0.7], [_COVERED_EDGE_LOSS, _NESTED_EDGE_LOSS])
+        on_edges, on_face = (
+            (evidence.credits[losers] * where).sum(axis=1)
+            for where in (shared, ~shared & (depths > 0))
+        )
+        return np.stack([on_edges, rates * on_face]), depths > -1.5

@@ -8,7 +8,7 @@ from vision.outline.fitting import Poses, closer
 from vision.outline.scene import Scene
 from vision.outline.voting import best_parts
 
-_WINDOW_SPACING = 10
+_WINDOW_SPACINGS = {2000: 7, 6000: 10}  # By the number of edgels: a sparse photo can afford more.
 _STRIP = 128
 _LEAST_ROUGH_SHARE = 0.15
 _LEAST_SHARE = 0.21
@@ -73,7 +73,8 @@ def _windows(scene: Scene) -> tuple[Points, Points]:
     usable = np.flatnonzero(long_enough & (edges.weights >= 0.8))
     # Scattered, since a regular pattern of windows could miss the pattern of parts.
     scatter = np.random.default_rng(0).random(len(usable))
-    chosen = usable[_thinned(edges.points[usable], edges.normals[usable], scatter, _WINDOW_SPACING)]
+    spacing = np.interp(len(usable), list(_WINDOW_SPACINGS), list(_WINDOW_SPACINGS.values()))
+    chosen = usable[_thinned(edges.points[usable], edges.normals[usable], scatter, float(spacing))]
     # Windows that are voted on together then share their edgels.
     chosen = chosen[np.lexsort((edges.points[chosen].imag, edges.points[chosen].real // _STRIP))]
     sides = scene.ground.sides[chosen] * (scene.plainness[chosen] > 0.7)

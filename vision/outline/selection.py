@@ -15,7 +15,7 @@ _ODD_SCALE_COST = 0.02
 _ODD_SCALE_COST_IN_CLUTTER = 0.55
 _RESCALING_COST = 0.14
 _HIDDEN_REFUND = 0.25
-_EQUAL_FIT = 0.07
+_EQUAL_FIT, _EQUAL_FIT_OF_TWINS = 0.07, 0.28
 _SWEEPS = 3
 
 
@@ -84,12 +84,11 @@ def _refilled(choice: _Choice, dropped: Sequence[int], conflicts: Conflicts) -> 
 
 def _rivals(pose: int, evidence: Evidence, owners: Indices, conflicts: Conflicts) -> Indices:
     """The pose, and the best of each object that fits its outline as well at another scale."""
-    margin = _EQUAL_FIT * evidence.plainness[pose] * evidence.lengths[pose]
-    as_good = evidence.gains > evidence.gains[pose] - margin
+    likeness = conflicts.likeness(pose)
+    margins = np.where(likeness > 0.97, _EQUAL_FIT_OF_TWINS, _EQUAL_FIT) * evidence.plainness[pose]
+    as_good = evidence.gains > evidence.gains[pose] - margins * evidence.lengths[pose]
     other_size = np.abs(np.log(evidence.poses.scales / evidence.poses.scales[pose])) > 0.04
-    rivals = np.flatnonzero(
-        as_good & other_size & (owners != owners[pose]) & (conflicts.likeness(pose) > 0.85)
-    )
+    rivals = np.flatnonzero(as_good & other_size & (owners != owners[pose]) & (likeness > 0.85))
     rivals = rivals[np.argsort(-evidence.gains[rivals])]
     return np.append(pose, rivals[np.unique(owners[rivals], return_index=True)[1]])
 
