@@ -12,7 +12,7 @@ from vision.outline.scene import Scene
 
 # Costs and bonuses are shares of an outline's length. benchmarks/recognition.py shows their effect.
 _OUTLINE_COST = 0.35
-_PLAIN_DISCOUNT = 0.03
+_PLAIN_DISCOUNT = 0.04
 _FIXED_COST = 24.0  # In pixels, since a small outline fits by chance more easily.
 _END_BONUS = 0.25
 _MARK_BONUS = 0.1
@@ -44,6 +44,8 @@ class Evidence:
     """The length at each point that shows no edge and could lie under something."""
     gains: Floats
     """Each pose's credits less its costs, were it alone in the photo."""
+    excusable: Floats
+    """Those of its costs that lapse if other objects account for its hidden stretches."""
 
     def __getitem__(self, chosen: Indices | Mask) -> "Evidence":
         return Evidence(*(getattr(self, field.name)[chosen] for field in fields(self)))
@@ -75,10 +77,10 @@ def weigh(poses: Poses, scene: Scene, catalogue: Catalogue) -> Evidence:
     against = _ON_GROUND_COST * (on_ground * unseen).mean(axis=1)
     # Nothing hides a point that has bare ground beside it, so it should fit closely.
     against += _MISFIT_COST * (in_the_open * (0.8 - closeness)).mean(axis=1)
-    against += _RUN_ON_COST * (seen * _running_on(edgels, each, scene)).mean(axis=1)
+    oddity = _RUN_ON_COST * (seen * _running_on(edgels, each, scene)).mean(axis=1)
     against += _HOLLOW_COST * _hollowness(poses, scene, catalogue)
-    against += _UNEXPLAINED_COST * _unexplained(unseen * ~in_the_open, poses, scene, catalogue)
-    shares = credits.mean(axis=1) - _OUTLINE_COST + plainness * (_PLAIN_DISCOUNT - against)
+    oddity += _UNEXPLAINED_COST * _unexplained(unseen * ~in_the_open, poses, scene, catalogue)
+    shares = credits.mean(axis=1) - _OUTLINE_COST + plainness * (_PLAIN_DISCOUNT - against - oddity)
     shares += (1 - plainness) * _MARK_BONUS * _marks_found(poses, scene, catalogue)
 
     hidden = unseen * ~on_ground * each
@@ -91,6 +93,7 @@ def weigh(poses: Poses, scene: Scene, catalogue: Catalogue) -> Evidence:
         credits * each,
         hidden,
         shares * lengths - _FIXED_COST,
+        plainness * oddity * lengths,
     )
 
 

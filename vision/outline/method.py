@@ -86,7 +86,7 @@ class OutlineMethod:
 
     def _evidence(self, scene: Scene) -> Evidence:
         first = weigh(propose(scene, self._catalogue), scene, self._catalogue)
-        first = first[first.gains > _WORTH_VARYING * first.lengths]
+        first = first[first.gains + first.excusable > _WORTH_VARYING * first.lengths]
         varied = variations(first.poses, first.gains, scene, self._catalogue)
         return weigh(Poses.joined([first.poses, varied]), scene, self._catalogue)
 

@@ -28,7 +28,7 @@ class _Choice(NamedTuple):
 
 def select(evidence: Evidence, catalogue: Catalogue) -> Evidence:
     """The proposals that show objects."""
-    evidence = evidence[evidence.gains + 0.7 * _HIDDEN_REFUND * evidence.hidden.sum(axis=1) > 0]
+    evidence = evidence[evidence.gains + _refunds(0.8 * evidence.hidden.sum(axis=1), evidence) > 0]
     if not len(evidence.poses):
         return evidence
     conflicts = Conflicts(evidence, catalogue)
@@ -40,13 +40,19 @@ def select(evidence: Evidence, catalogue: Catalogue) -> Evidence:
     choices = []
     for photo_size in [0, sizes[surest]] if abs(sizes[surest]) > 0.05 else [0]:
         gains = evidence.gains - strictness * evidence.lengths * np.abs(sizes - photo_size)
-        surely_there = _refilled(_Choice(0, [], gains), [], conflicts).poses
-        choice = _best_set(gains + _HIDDEN_REFUND * conflicts.hidden_by(surely_there), conflicts)
+        likely = _refilled(_Choice(0, [], gains + evidence.excusable), [], conflicts).poses
+        choice = _best_set(gains + _refunds(conflicts.hidden_by(likely), evidence), conflicts)
         rescaling = _RESCALING_COST * evidence.lengths[surest] * abs(photo_size)
         choices.append((choice.total - rescaling, choice.poses))
     owners = catalogue.owners[evidence.poses.templates]
     rivals = [_rivals(pose, evidence, owners, conflicts) for pose in max(choices)[1]]
     return evidence[_of_one_scale(rivals, sizes)]
+
+
+def _refunds(covered: Floats, evidence: Evidence) -> Floats:
+    """What poses get back when other objects cover these lengths of their hidden outlines."""
+    shares = covered / np.maximum(evidence.hidden.sum(axis=1), 1)
+    return _HIDDEN_REFUND * covered + evidence.excusable * np.interp(shares, [0.4, 0.8], [0, 1])
 
 
 def _best_set(gains: Floats, conflicts: Conflicts) -> _Choice:
