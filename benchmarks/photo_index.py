@@ -20,10 +20,9 @@ from pathlib import Path
 from measure import peak_resident_megabytes, print_table, seconds, shortest_times
 from PIL import Image
 
-from retrieval import Index
+from retrieval import Index, ProcessPool
 from retrieval.analysis import Analysis
 from retrieval.database import connect, transaction
-from retrieval.dispatch import process_pool
 from retrieval.records import Recorder
 from retrieval.walking import File
 from vision import Detection, Recognizer, StoredModel
@@ -44,7 +43,7 @@ def command(*arguments):
 
 
 def distinct_copies(contents, folder, count):
-    """Decoders stop at a picture's end, so a number after it makes a new file of a photo."""
+    """A decoder stops at the end of a picture, so a number after it makes a new file."""
     for number in range(count):
         path = folder / str(number // 500) / f"{number}.jpg"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -72,7 +71,7 @@ class Blind(StoredModel):
 
 
 def indexing_peak(photos, model, connection):
-    with process_pool(1) as pool:
+    with ProcessPool(1) as pool:
         Index(photos.with_suffix(".db")).update(photos, Blind(model), pool)
     connection.send(peak_resident_megabytes())
 

@@ -9,8 +9,7 @@ from pathlib import Path
 from pixlog.drawing import standard_output
 from pixlog.messages import notice
 from pixlog.progress import progress_bar
-from retrieval import Index
-from retrieval.dispatch import process_pool
+from retrieval import Index, ProcessPool
 from solver.rendering import printable
 from vision import StoredModel
 
@@ -24,7 +23,7 @@ def run_index(model: Path, folder: Path, database: Path, jobs: int | None, *, pr
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         with (
-            process_pool(jobs) if jobs > 1 else nullcontext() as executor,
+            ProcessPool(jobs) if jobs > 1 else nullcontext() as executor,
             Index(database) as index,
             progress_bar("Indexing") as progress,
         ):

@@ -65,7 +65,7 @@ def print_matches(
     if rows:
         console.print(table(["Photo", "Objects"], rows))
         console.print()
-    more = f"; these are the best {most_rows}" if len(matches) > most_rows else ""
+    more = f"; these are the first {most_rows}" if len(matches) > most_rows else ""
     console.print(f"{_total(matches).capitalize()}{more}.")
 
 

@@ -1,12 +1,9 @@
 """Handing photos to an executor, a few at a time."""
 
-import multiprocessing
 import os
-import signal
-import threading
 import uuid
 from collections.abc import Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from itertools import islice
 
 from retrieval.analysis import Analysis, Detector, analyse, analyse_in_worker
@@ -57,22 +54,3 @@ def analyse_all(
     finally:
         for future in running:
             future.cancel()
-
-
-def process_pool(jobs: int) -> Executor:
-    """Workers that start on demand, use one core each, and end when this process does."""
-    return ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
-
-
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_follow_parent, daemon=True).start()
-    import cv2
-
-    cv2.setNumThreads(1)
-
-
-def _follow_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

@@ -64,7 +64,11 @@ class Index:
         folder that is unreadable or wholly empty. progress gets the numbers done and due.
         """
         if not Path(folder).is_dir():
-            raise ValueError(f"there is no folder {folder}")
+            raise ValueError(
+                f"{folder} is no folder"
+                if Path(folder).exists()
+                else f"there is no folder {folder}"
+            )
         with closing(connect(self._file, create=True)) as connection, translated(self.path):
             return Updater(connection, Path(folder).resolve(), recognizer, progress).run(
                 executor, prune, most_pixels
@@ -111,7 +115,8 @@ class Index:
         return self._relation(
             "detections",
             "SELECT path, number, name, x0, y0, x1, y1, CAST(round(100 * score) AS INTEGER) "
-            "FROM photos JOIN detections USING (analysis) JOIN objects ON id = object",
+            "FROM photos JOIN detections USING (analysis) JOIN objects ON id = object "
+            "WHERE problem IS NULL",
         )
 
     def _details(self, analysis: int) -> Details:
@@ -140,7 +145,7 @@ class Index:
             )
             if unjudged := unreadable + unexamined:
                 _logger.warning(
-                    "%d photo%s could not be judged: %d unreadable, "
+                    "%d photo%s could not be judged: %d unreadable or changed, "
                     "%d not examined for these objects.",
                     *(unjudged, "s" * (unjudged > 1), unreadable, unexamined),
                 )

@@ -1,11 +1,17 @@
 """The query language: text to a tree of conditions. grammar.lark defines it."""
 
+import logging
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
+
+from vision.names import name_key
+
+_logger = logging.getLogger("retrieval")
 
 MOST_CHARACTERS = 10_000
 MOST_NAMES = 200
@@ -15,7 +21,7 @@ _EXPECTED = {
     "NAME": "an object's name",
     "LPAR": "(",
     "RPAR": "&, | or )",
-    "_AND": "& or |",
+    "_AND": "&, | or a relation such as touching or left_of",
     "COMPARISON": "=, <, >, <=, >= or !=",
     "COMMA": "a comma",
 }
@@ -78,11 +84,9 @@ def parse(text: str) -> Condition:
         accepted = error.interactive_parser.accepts() if error.interactive_parser else ()
         wanted = next((words for kind, words in _EXPECTED.items() if kind in accepted), "the end")
         found = "the query ends" if at_end else f"found {text[position:].split()[0][:20]!r}"
-        hint = (
-            "; a name with spaces or signs needs quotes"
-            if wanted.startswith("&") and not at_end
-            else ""
-        )
+        hint = "; a name with spaces or signs needs quotes" * (wanted[0] == "&" and not at_end)
+        if text[position : position + 1] in ("'", '"'):
+            hint = "; is a closing quote missing?"
         raise QueryError(f"expected {wanted}, but {found}{hint}", position + 1) from None
 
 
@@ -107,6 +111,11 @@ class _Builder(Transformer[Token, Any]):
         return _combined("OR", operands)
 
     def all_of(self, *operands: Condition) -> Condition:
+        for first, second in pairwise(operands):
+            if isinstance(first, Only) and first.names and isinstance(second, Count):
+                listed = {name_key(name.text) for name in first.names}
+                if name_key(second.name.text) not in listed and second.comparison == ">":
+                    _logger.warning("`only a & b` never holds; for both, write `only a, b`.")
         return _combined("AND", operands)
 
     def negated(self, operand: Condition) -> Condition:
@@ -141,7 +150,7 @@ class _Builder(Transformer[Token, Any]):
         return Related(relation, first, second)
 
     def relation(self, word: Token) -> str:
-        return word.type.lower()
+        return word.lower()
 
     def name(self, token: Token) -> Name:
         text = str(token) if token.type == "NAME" else token[1:-1].replace(token[0] * 2, token[0])

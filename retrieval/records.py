@@ -1,6 +1,7 @@
 """Analyses and photos as rows of the index. Each function runs in its caller's transaction."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Sequence
 from sqlite3 import Connection
@@ -89,6 +90,15 @@ class Recorder:
             "FROM analyses WHERE digest = ? AND model = ?",
             (*file, digest, self.model),
         )
+
+    def remove_former_paths(self, file: File, digest: bytes) -> int:
+        """Renaming a folder keeps its files' stamps, and copying them does not."""
+        rows = self._connection.execute(
+            "SELECT path FROM photos JOIN analyses ON id = analysis WHERE digest = ? AND stamp = ?",
+            (digest, file.stamp),
+        )
+        gone = [(path,) for (path,) in rows.fetchall() if not os.path.lexists(path)]
+        return self._connection.executemany("DELETE FROM photos WHERE path = ?", gone).rowcount
 
     def add_unreadable(self, file: File, problem: str) -> None:
         self._remove(file)

@@ -63,7 +63,7 @@ CREATE TABLE contacts (
     PRIMARY KEY (analysis, first, second)
 ) WITHOUT ROWID;
 
--- A photo has an analysis or a problem. inventory and scores repeat the analysis's, for the index.
+-- inventory and scores repeat the analysis's, for the index. A photo with a problem has no inventory.
 CREATE TABLE photos (
     path BLOB PRIMARY KEY,
     stamp TEXT NOT NULL,
@@ -77,7 +77,7 @@ CREATE TABLE photos (
 
 CREATE INDEX photos_by_inventory ON photos (inventory, path, analysis, scores);
 
-CREATE INDEX photos_by_analysis ON photos (analysis);
+CREATE INDEX photos_by_analysis ON photos (analysis, stamp);
 
 -- Analyses that lost a photo. They are kept for one more update, in case it was moved.
 CREATE TABLE released (analysis INTEGER PRIMARY KEY);

@@ -95,6 +95,12 @@ class Updater:
             (self._recorder.model,),
         )
         [(self._due,)] = run("SELECT count(*) FROM due").fetchall()
+        with transaction(self._connection, writing=True):
+            run(
+                "UPDATE photos SET inventory = NULL, problem = ? WHERE path IN (SELECT path FROM "
+                "due JOIN photos old USING (path) WHERE old.stamp != due.stamp)",
+                ("it has changed, and waits to be indexed again",),
+            )
         self._update.unchanged = seen - self._due
         return seen
 
@@ -107,6 +113,9 @@ class Updater:
             "WHERE path > ? AND path < ? AND path NOT IN (SELECT path FROM seen)",
             below(self._folder),
         )
+        # A hidden folder is never walked, so its photos were indexed on their own.
+        start = len(below(self._folder)[0])
+        run("DELETE FROM missing WHERE instr(substr(path, ?), ?)", (start, f"{os.sep}.".encode()))
         for folder, reason in closed:
             _logger.warning("Cannot read the folder %s: %s.", folder, reason)
         if not prune:
@@ -174,6 +183,8 @@ class Updater:
                 if outcome is not None:
                     self._recorder.add_analysis(digest, outcome)
                 self._recorder.add_photo(file, digest)
+                if outcome is None:
+                    self._update.removed += self._recorder.remove_former_paths(file, digest)
         self._unwritten, self._written_at = [], monotonic()
 
     def _forget_unused(self) -> None:

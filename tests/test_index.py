@@ -17,8 +17,7 @@ from painted import Reader, paint, stems
 from shapes import save
 
 from pixlog.evaluate import labelled_photos
-from retrieval import Index, IndexFileError, QueryError, Update
-from retrieval.dispatch import process_pool
+from retrieval import Index, IndexFileError, ProcessPool, QueryError, Update
 from retrieval.measure import measure_queries
 
 EVERY = "star | !star"
@@ -96,6 +95,35 @@ def test_a_photo_moved_between_folders_is_recognised(index):
     moved.rename("archive/old.png")
     assert index.update("photos", Reader()).removed == 1
     assert index.update("archive", Reader()) == Update(recognised=1)
+
+
+def test_a_renamed_folder_leaves_no_stale_paths_and_a_copy_removes_nothing(index):
+    fill(2)
+    index.update("photos", Reader())
+    Path("photos").rename("renamed")
+    assert index.update("renamed", Reader()) == Update(recognised=2, removed=2)
+    time.sleep(0.02)  # File times advance in ticks.
+    shutil.copytree("renamed", "backup")
+    Path("renamed").rename("unmounted")
+    assert (index.update("backup", Reader()), index.count("star")) == (Update(recognised=2), 4)
+
+
+def test_a_hidden_folder_indexed_on_its_own_stays(index):
+    fill(1), fill(2, "photos/.old")
+    index.update("photos/.old", Reader())
+    assert (index.update("photos", Reader()).removed, index.count("star")) == (0, 3)
+
+
+def test_an_edited_photo_is_not_judged_by_its_old_content(index):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    edited, _ = fill(2)
+    index.update("photos", Reader())
+    paint(edited, "ring", "ring")
+    with pytest.raises(KeyboardInterrupt):
+        index.update("photos", Reader(), progress=interrupt)
+    assert (stems(index.search("star")), index.search("star").unjudged) == (["001"], 1)
 
 
 def test_a_missing_or_emptied_folder_removes_nothing(index):
@@ -270,9 +298,7 @@ def dask_cluster():
     return Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
 
 
-@pytest.mark.parametrize(
-    "start", [lambda: process_pool(2), dask_cluster], ids=["processes", "dask"]
-)
+@pytest.mark.parametrize("start", [lambda: ProcessPool(2), dask_cluster], ids=["processes", "dask"])
 def test_executors_find_what_detection_does(index, rendered, hardware_recognizer, start):
     with start() as workers:
         executor = workers.get_executor() if isinstance(workers, Client) else workers

@@ -179,6 +179,8 @@ def test_negation_and_the_unreadable(few, text, expected):
         ("star\n& $", 8, "found '\\$'"),
         ("ring & star=2", 13, r"count\(star\)=2"),
         ("ring & stra", 8, "no object 'stra'; did you mean 'star'"),
+        ("star touchingring", 6, "a relation such as"),
+        ("'star", 1, "closing quote"),
         ("zzz", 1, "the index knows"),
         ("notring", 1, "did you mean 'ring'"),
     ],
@@ -186,6 +188,11 @@ def test_negation_and_the_unreadable(few, text, expected):
 def test_mistakes_point_at_their_column(few, text, column, message):
     with pytest.raises(QueryError, match=f"column {column}: .*{message}"):
         few.search(text)
+
+
+def test_only_with_and_gets_a_hint(few, caplog):
+    assert few.search("only star and ring") == []
+    assert "only a, b" in caplog.text
 
 
 def test_limits(few):
@@ -197,7 +204,7 @@ def test_limits(few):
     for text in (
         f"!({deepest})",
         "|".join(["ring"] * (MOST_NAMES + 1)),
-        "|".join(["empty"] * 1500),
+        "|".join(["nothing"] * 1500),
         "!" * 5000 + "ring",
         " " * 10**6,
     ):

@@ -12,6 +12,7 @@ from vision.outline.templates import Traced, trace
 
 _VIEWS = 3
 _ALIKE = 0.75
+_WITHIN = 2.0  # Working pixels; about what detection tolerates.
 
 
 class LookAlike(NamedTuple):
@@ -37,9 +38,9 @@ def look_alikes(objects: Objects) -> list[LookAlike]:
             if abs(np.log(_intricacy(one) / _intricacy(other))) < -np.log(_ALIKE) / 2
             for side in (one.template, one.template.mirror_image())
         ]
-        best = max(fits, key=lambda fit: fit.likeness, default=None)
-        if best is not None and best.likeness >= _ALIKE:
-            pairs.append(LookAlike(first, second, best.likeness, abs(best.turn)))
+        best = max(fits, key=lambda fit: fit.likeness(_WITHIN), default=None)
+        if best is not None and best.likeness(_WITHIN) >= _ALIKE:
+            pairs.append(LookAlike(first, second, best.likeness(_WITHIN), abs(best.turn)))
     return sorted(pairs, key=lambda pair: -pair.likeness)
 
 

@@ -41,15 +41,14 @@ class Alignment:
     def error(self) -> float:
         return float(np.quantile(self.gaps, 0.8))
 
-    @property
-    def likeness(self) -> float:
-        """The share of the longer outline that coincides with the other."""
+    def likeness(self, within: float) -> float:
+        """The share of the longer outline that is within some pixels of the other."""
         lengths = self.template.perimeter * abs(self.turn), self.view.template.perimeter
-        return float((self.gaps < _NEAR).mean()) * min(1, lengths[0] / lengths[1] * 1.03)
+        return float((self.gaps < within).mean()) * min(1, lengths[0] / lengths[1] * 1.03)
 
     @property
     def is_same(self) -> bool:
-        return self.likeness > 0.9 and abs(np.log(abs(self.turn))) < 0.04
+        return self.likeness(_NEAR) > 0.9 and abs(np.log(abs(self.turn))) < 0.04
 
 
 def learn_shape(views: Sequence[Traced]) -> Shape:
