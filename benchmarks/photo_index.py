@@ -59,7 +59,7 @@ def cores(folder, photos):
         for jobs in (1, 2)
     )
     print(
-        f"\n{photos:,} photos take {one:.1f} s on one core and {two:.1f} s on two: {one / two:.2f}x."
+        f"\n{photos:,} photos take {one:.1f} s on one core, {two:.1f} s on two: {one / two:.2f}x."
     )
 
 
