@@ -51,7 +51,8 @@ class Entries(event.Listener):  # type: ignore[misc]
         paths = sorted([*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")])
         self._digest = hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest()[:12]
         self._title, self._logger, self._options = title, logger, options
-        self._unannounced: list[Any] = []
+        self._dispatchers: list[Any] = []
+        self._announced = False
         event.register("numba:compile", self)
 
     def entry(self, function: Function) -> Function:
@@ -62,14 +63,14 @@ class Entries(event.Listener):  # type: ignore[misc]
         dispatcher = jit(function)
         with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
             dispatcher.enable_caching()
-        self._unannounced.append(dispatcher)
+        self._dispatchers.append(dispatcher)
         return cast(Function, dispatcher)
 
     def on_start(self, compilation: Any) -> None:
         """Numba calls it only when the cache misses."""
         dispatcher = compilation.data["dispatcher"]
-        if dispatcher in self._unannounced:
-            self._unannounced.clear()
+        if dispatcher in self._dispatchers and not self._announced:
+            self._announced = True
             outlook = (
                 "later runs will reuse it"
                 if dispatcher.stats.cache_path

@@ -1,7 +1,7 @@
 """Checking the arrays that users give a memory."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -105,3 +105,22 @@ def _array(nested: ArrayLike, subject: str) -> Image:
         return np.asarray(nested)
     except ValueError:
         raise ValueError(f"{subject} has rows of unequal length") from None
+
+
+def checked_examples(examples: Iterable[ArrayLike], picture: Image, window: int) -> list[Image]:
+    """The examples as arrays. Each of them, and the picture, must hold a window."""
+    named = {f"example {number}": each for number, each in enumerate(examples, 1)}
+    arrays = {name: _integer_array(each, name) for name, each in named.items()}
+    if not arrays or window < 1:
+        raise ValueError("completing needs an example, and a window of 1 or more")
+    for name, array in [*arrays.items(), ("the picture", picture)]:
+        if array.ndim != picture.ndim or array.ndim == 0:
+            raise ValueError(
+                f"{name} has the shape {array.shape}; give a list of arrays with the picture's axes"
+            )
+        if min(array.shape) < window:
+            raise ValueError(
+                f"a window of {window} is larger than {name}, which is {min(array.shape)} across; "
+                "use a smaller one"
+            )
+    return list(arrays.values())

@@ -4,21 +4,26 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from solver.association.images import MOST_CELLS, Image, checked_cue, checked_cues, stack
+from solver import backends
+from solver.association.images import MOST_CELLS, Image, Mask, checked_cue, checked_cues, stack
 from solver.association.recall import Recall, Recaller
 from solver.association.rounds import Round, paper_loop
 from solver.association.schemes import SCHEMES, own_tuples, paper_tuples
 from solver.encoding import encode_columns
 from solver.facts import Facts
 from solver.labels import Objects
+from solver.language.nodes import Goal, Term, _
 from solver.language.relations import Relation
 from solver.language.variables import Var, cell_names
 from solver.queries import Query, query
+
+if TYPE_CHECKING:
+    from solver.native.matcher import Matcher
 
 MOST_SPURIOUS = 1_000_000
 
@@ -55,6 +60,7 @@ class Memory:
         if figure is not None and self.scheme != "paper":
             raise ValueError("figure= belongs to the paper scheme; add scheme='paper'")
 
+        self._rows = rows
         self._stored = _stored_relation(rows, self.names)
         self._scopes: Sequence[Sequence[int]]
         self.relations: tuple[Relation, ...]
@@ -84,18 +90,72 @@ class Memory:
         """The paper's U: an array of variables, each over the labels stored at its pixel."""
         return np.array(self._units[:-1], object).reshape(self.shape)
 
+    def __call__(self, name: Term, pixels: ArrayLike) -> Goal:
+        """Holds when pixels, an array of variables, labels and `_`, is the image called name."""
+        cells = np.asarray(pixels, object)
+        if cells.shape != self.shape:
+            raise ValueError(
+                f"the pixels' shape is {cells.shape}, but the stored images' is {self.shape}"
+            )
+        # Labels and `_` are settled here at once, so that the query sees only the other pixels.
+        terms = cells.ravel().tolist()
+        given = [
+            place
+            for place, cell in enumerate(terms)
+            if isinstance(cell, int | np.integer | np.bool_)
+        ]
+        others = sorted(
+            {place for place, cell in enumerate(terms) if cell is not _}.difference(given)
+        )
+        fitting = np.flatnonzero(
+            (self._rows[:, given] == [terms[place] for place in given]).all(axis=1)
+        )
+        relation = self._stored
+        if len(others) < len(terms):
+            names = [self.names[image] for image in fitting.tolist()]
+            relation = _stored_relation(self._rows[fitting][:, others], names)
+        return relation(*(terms[place] for place in others), name)
+
     def recall(
-        self, cue: ArrayLike, known: ArrayLike | None = None, *, backend: str = "native"
+        self,
+        cue: ArrayLike,
+        known: ArrayLike | None = None,
+        *,
+        backend: str = "native",
+        tolerance: int = 0,
     ) -> Recall:
-        """The stored images that agree with the cue where known is True, and what they share."""
+        """The stored images that agree with the cue where known is True, and what they share.
+
+        Each may contradict up to tolerance of those pixels.
+        """
         labels, mask = checked_cue(cue, known, self.shape)
+        if tolerance:
+            return self._match(labels, mask, _checked_tolerance(tolerance, backend))
         return self._recaller.recall(labels[np.newaxis], mask[np.newaxis], backend)[0]
 
     def recall_many(
-        self, cues: ArrayLike, known: ArrayLike | None = None, *, backend: str = "native"
+        self,
+        cues: ArrayLike,
+        known: ArrayLike | None = None,
+        *,
+        backend: str = "native",
+        tolerance: int = 0,
     ) -> list[Recall]:
         """A recall for each cue. known has a mask for each, or one for all."""
-        return self._recaller.recall(*checked_cues(cues, known, self.shape), backend)
+        labels, masks = checked_cues(cues, known, self.shape)
+        if tolerance:
+            most = _checked_tolerance(tolerance, backend)
+            return [self._match(*pair, most) for pair in zip(labels, masks, strict=True)]
+        return self._recaller.recall(labels, masks, backend)
+
+    def nearest(self, cue: ArrayLike, known: ArrayLike | None = None) -> Recall:
+        """All the stored images that contradict the fewest known pixels, and what they share."""
+        return self._match(*checked_cue(cue, known, self.shape), None)
+
+    def _match(self, cue: Image, known: Mask, tolerance: int | None) -> Recall:
+        images, fewest, labels, agreed = self._matcher.match(cue, known, tolerance)
+        names = tuple(map(self.names.__getitem__, images))
+        return Recall(names, labels.astype(self.dtype), agreed, fewest if names else 0)
 
     def rounds(self, cue: ArrayLike, known: ArrayLike | None = None) -> list[Round]:
         """The paper's loop on the scheme's relations, with no search. It may stop unfinished."""
@@ -150,12 +210,29 @@ class Memory:
         return query(*self._units[:-1], *goals)
 
     @cached_property
+    def _matcher(self) -> "Matcher":
+        from solver.native.matcher import Matcher
+
+        return Matcher(self._rows)
+
+    @cached_property
     def _recaller(self) -> Recaller:
         # Every stored image satisfies every scheme, so the scheme's relations would add nothing.
         return Recaller(query(self._stored(*self._units)).model(), self.shape, self.dtype)
 
 
+def _checked_tolerance(tolerance: int, backend: str) -> int:
+    backends.require_known(backend)
+    if not isinstance(tolerance, int | np.integer) or tolerance < 0:
+        raise ValueError(f"tolerance is a number of pixels, 0 or more, not {tolerance!r}")
+    return int(tolerance)
+
+
 def _stored_relation(rows: Image, names: Sequence[Hashable]) -> Relation:
     """A row for each image: its pixels, then its name."""
-    columns = chain(encode_columns(rows), [(Objects(names), np.arange(len(names)))])
+    if not names:
+        return Relation("stored", Facts.empty(rows.shape[1] + 1))
+    columns = chain(
+        encode_columns(rows) if rows.size else (), [(Objects(names), np.arange(len(names)))]
+    )
     return Relation("stored", Facts.from_columns(columns, (rows.shape[1] + 1, len(rows))))

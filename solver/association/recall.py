@@ -32,6 +32,8 @@ class Recall:
     image: Image
     """The label that they all have at each known pixel, and 0 at the others."""
     known: Mask
+    mismatches: int = 0
+    """The fewest known pixels of the cue that any of them contradicts."""
 
 
 class Recaller:

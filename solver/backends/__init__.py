@@ -15,7 +15,7 @@ __all__ = ["Backend", "Search", "Statistics"]
 
 _NATIVE_OPTIONS = {
     "order": ("wdeg", "ff", "input", "random"),
-    "values": ("up", "down", "random"),
+    "values": ("up", "down", "random", "rows"),
     "restarts": bool,
     "seed": int,
 }

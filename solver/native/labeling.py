@@ -15,6 +15,7 @@ _VALUE_ORDERS = {
     "up": codes.UP,
     "down": codes.DOWN,
     "random": codes.AT_RANDOM,
+    "rows": codes.BY_ROWS,
 }
 
 
@@ -32,7 +33,9 @@ def configure(state: State, model: Model, search: Search) -> None:
     if options:
         random = np.random.RandomState((seed or 0) % 2**32)  # Its stream is frozen for good.
         counters["random"] = random.randint(1, 2**31 - 1)
-        if order == "random" or (seed is not None and order != "input"):
+        # Values drawn from rows fit together best when neighbours are decided in turn.
+        shuffled = seed is not None and order != "input" and options.get("values") != "rows"
+        if order == "random" or shuffled:
             variables["priority"] = random.permutation(len(variables))
         elif order == "input":
             ranked = list(dict.fromkeys([*search.shown, *range(len(variables))]))

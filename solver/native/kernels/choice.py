@@ -1,5 +1,4 @@
-"""Which variable to try next (by default the last conflict, then dom/wdeg) and
- which of its values.
+"""Which variable to try next (by default the last conflict, then dom/wdeg), and which value.
 
 Variables lie in blocks, and each block remembers its best one until a domain in it changes.
 """
@@ -7,11 +6,13 @@ Variables lie in blocks, and each block remembers its best one until a domain in
 from solver.native.kernels.bounds import ends
 from solver.native.kernels.domains import is_interval, permits, size_of
 from solver.native.kernels.jit import kernel
+from solver.native.kernels.sampling import random_below, value_in_random_row
 from solver.native.kernels.sparse_sets import member_at
 from solver.native.kernels.state import (
     AT_RANDOM,
     BY_CONFLICTS,
     BY_PHASE,
+    BY_ROWS,
     DOWN,
     FIRST_FAIL,
     NONE,
@@ -22,7 +23,6 @@ from solver.native.kernels.trail import rewrite
 
 _AFTER_ALL_OTHERS = 1e60
 _TIE_BREAK = 2.0**-40
-_RANDOM_MODULUS, _RANDOM_FACTOR = 2**31 - 1, 48271
 
 
 @kernel
@@ -60,30 +60,28 @@ def choose_values(state: State, number: int) -> tuple[int, int]:
     """The values to try first: one or, once that has failed in an interval, half of them."""
     counters, variable = state.counters, state.variables[number]
     any_will_do = counters.probing or counters.retracing or not variable.settled
-    has_phase = counters.value_order == BY_PHASE and permits(state, number, variable.phase)
+    has_phase = counters.value_order in (BY_PHASE, BY_ROWS) and permits(
+        state, number, variable.phase
+    )
     if not is_interval(state, number):
         if any_will_do and has_phase:
             return variable.phase, variable.phase
-        if counters.value_order == AT_RANDOM:
-            value = member_at(state, variable.first, _random(state) % size_of(state, number))
+        value = value_in_random_row(state, number) if counters.value_order == BY_ROWS else NONE
+        if value != NONE and permits(state, number, value):
+            return value, value
+        if counters.value_order in (AT_RANDOM, BY_ROWS):
+            value = member_at(state, variable.first, random_below(state, size_of(state, number)))
             return value, value
     low, high = ends(state, number)
     middle = (low + high) >> 1
     upper = counters.value_order == DOWN
     if counters.value_order == AT_RANDOM:
-        upper = _random(state) % 2 == 1
+        upper = random_below(state, 2) == 1
     elif any_will_do and has_phase and variable.phase != low:
         upper = variable.phase > middle
     elif counters.recent_failures == 0 or not is_interval(state, number):
         return (high, high) if upper else (low, low)
     return (middle + 1, high) if upper else (low, middle)
-
-
-@kernel
-def _random(state: State) -> int:
-    """The Lehmer generator, so that a seed means the same on every machine."""
-    state.counters.random = state.counters.random * _RANDOM_FACTOR % _RANDOM_MODULUS
-    return int(state.counters.random)
 
 
 @kernel

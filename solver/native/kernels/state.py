@@ -28,7 +28,7 @@ LINEAR, ALL_DIFFERENT, PRODUCT, CHECK = range(4, 8)
 
 # Orders of variables, and of values.
 BY_CONFLICTS, FIRST_FAIL, BY_PRIORITY = range(3)
-BY_PHASE, UP, DOWN, AT_RANDOM = range(4)
+BY_PHASE, UP, DOWN, AT_RANDOM, BY_ROWS = range(5)
 
 
 def _record(*fields: str) -> np.dtype[np.void]:
