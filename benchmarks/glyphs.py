@@ -19,12 +19,12 @@ SIDE, HIDDEN = 16, 11
 CJK = range(0x4E00, 0x9FA6)
 
 
-def read_glyphs(data):
+def read_glyphs(data, points=CJK, width=SIDE):
     with lzma.open(data / "glyphs" / "unifont.hex.xz", "rt") as lines:
         pairs = (line.strip().split(":") for line in lines)
-        bitmaps = {chr(int(point, 16)): bits for point, bits in pairs if int(point, 16) in CJK}
+        bitmaps = {chr(int(point, 16)): bits for point, bits in pairs if int(point, 16) in points}
     packed = np.frombuffer(bytes.fromhex("".join(bitmaps.values())), np.uint8)
-    return list(bitmaps), np.unpackbits(packed).reshape(-1, SIDE, SIDE)
+    return list(bitmaps), np.unpackbits(packed).reshape(-1, SIDE, width)
 
 
 def make_cues(images, seed):
@@ -52,11 +52,13 @@ class PackedLookup:
         fits = (self.columns[0] & masks[0]) == wanted[0]
         for word in range(1, len(self.columns)):
             fits &= (self.columns[word] & masks[word]) == wanted[word]
-        found = fits.nonzero()[0]
+        return self.result(fits.nonzero()[0], cue.shape)
+
+    def result(self, found, shape):
         rows = self.rows[found]
         ones, any_ones = np.bitwise_and.reduce(rows), np.bitwise_or.reduce(rows)
-        image = np.unpackbits((ones & any_ones).view(np.uint8)).reshape(cue.shape)
-        agreed = np.unpackbits((~(ones ^ any_ones)).view(np.uint8)).view(bool).reshape(cue.shape)
+        image = np.unpackbits((ones & any_ones).view(np.uint8)).reshape(shape)
+        agreed = np.unpackbits((~(ones ^ any_ones)).view(np.uint8)).view(bool).reshape(shape)
         return tuple(self.names[number] for number in found.tolist()), image, agreed
 
 

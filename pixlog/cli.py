@@ -60,6 +60,9 @@ def recall(
     backend: Annotated[
         str, typer.Option(metavar="B", help="native, cpsat, dfs or python-constraint.")
     ] = "native",
+    tolerance: Annotated[
+        int, typer.Option(metavar="N", min=0, help="Known pixels that may be wrong.")
+    ] = 0,
     trace: Annotated[bool, typer.Option("--trace", help="Show the paper's rounds.")] = False,
     output: Annotated[
         Path | None,
@@ -70,7 +73,41 @@ def recall(
     """Find the stored pictures that fit a cue, and fill it in."""
     from pixlog.recall import run_recall
 
-    run_recall(stored, cue, mask, scheme, backend.lower(), output, trace=trace, as_json=as_json)
+    run_recall(
+        stored,
+        cue,
+        mask,
+        scheme,
+        backend.lower(),
+        output,
+        tolerance=tolerance,
+        trace=trace,
+        as_json=as_json,
+    )
+
+
+@app.command(epilog="Example: pixlog complete torn.png --like tiles.png -o whole.png")
+def complete(
+    picture: Annotated[
+        Path, typer.Argument(metavar="PICTURE", help="Its transparent pixels are unknown.")
+    ],
+    examples: Annotated[
+        list[Path], typer.Option("--like", metavar="EXAMPLE", help="Pixel art; repeat it for more.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="PNG", help="The result.")],
+    mask: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A picture that is white where PICTURE is unknown."),
+    ] = None,
+    window: Annotated[int, typer.Option(metavar="N", min=1, help="The side of a window.")] = 3,
+    seed: Annotated[int, typer.Option(metavar="N", help="Another gives another result.")] = 0,
+    timeout: Annotated[float | None, typer.Option(metavar="S", min=0, help="Seconds.")] = None,
+) -> None:
+    """Fill a picture's holes so that each window of it occurs in an example."""
+    from pixlog.complete import run_complete
+
+    if not run_complete(picture, examples, mask, output, window=window, seed=seed, timeout=timeout):
+        raise typer.Exit(UNFINISHED)
 
 
 @app.command(epilog="Example: pixlog solve examples/queens.py --param n=10 --count")

@@ -26,6 +26,8 @@ _NARROW = 10
 _GAP = 3
 _DARK_TO_LIGHT = "#%*+=-:."
 _UNKNOWN_MARK = "?"
+_DIFFERENCE_MARK = "X"
+_DIFFERENCE_COLOUR = (1, 0, 0)
 _UNKNOWN_COLOURS = np.array([(70, 120, 200), (95, 145, 220)])
 
 
@@ -43,6 +45,7 @@ class Panel:
     image: Levels
     known: Mask | None = None
     caption: str = ""
+    marked: Mask | None = None
 
 
 class Easel:
@@ -65,6 +68,10 @@ class Easel:
             return "Unknown pixels are chequered blue."
         return f"{_DARK_TO_LIGHT[0]} is dark, {_DARK_TO_LIGHT[-1]} light and ? unknown."
 
+    @property
+    def mark(self) -> str:
+        return "red" if self._in_colour else _DIFFERENCE_MARK
+
     def print(self, panels: Sequence[Panel]) -> None:
         """Side by side, in as many rows as the terminal's width needs."""
         drawn = [self._draw(panel) for panel in panels]
@@ -83,8 +90,17 @@ class Easel:
         known = np.ones(panel.image.shape, bool) if panel.known is None else panel.known
         levels = self._labelling.colour(panel.image).astype(np.float64)
         shades = ((levels - self._black) / (self._white - self._black)).clip(0, 1)
-        shades, known = _reduced(shades, known, min(_MOST_SIDE, self._console.width))
-        lines = _half_blocks(shades, known) if self._in_colour else _characters(shades, known)
+        marked = np.zeros(known.shape, bool) if panel.marked is None else panel.marked
+        layers, known = _reduced(
+            np.dstack([shades, marked]), known, min(_MOST_SIDE, self._console.width)
+        )
+        shades, marked = layers[..., :-1], layers[..., -1] > 0
+        if self._in_colour:
+            lines = _half_blocks(
+                np.where(marked[..., np.newaxis], _DIFFERENCE_COLOUR, shades), known
+            )
+        else:
+            lines = _characters(shades, known, marked)
         caption = [Text(panel.caption, "dim")] if panel.caption else []
         return Text("\n").join([Text(printable(panel.title), "bold"), *lines, *caption])
 
@@ -104,9 +120,10 @@ def _reduced(shades: Shades, known: Mask, most_side: int) -> tuple[Shades, Mask]
     return block_sums(shades * weights) / np.maximum(known_counts, 1), mostly_known[..., 0]
 
 
-def _characters(shades: Shades, known: Mask) -> Iterator[Text]:
+def _characters(shades: Shades, known: Mask, marked: Mask) -> Iterator[Text]:
     ranks = np.rint(shades.mean(axis=-1) * (len(_DARK_TO_LIGHT) - 1)).astype(int)
     marks = np.where(known, np.array(list(_DARK_TO_LIGHT))[ranks], _UNKNOWN_MARK)
+    marks[marked] = _DIFFERENCE_MARK
     repeats = 2 if known.shape[1] <= _NARROW else 1
     return (Text("".join(row)) for row in marks.repeat(repeats, axis=1))
 

@@ -42,9 +42,7 @@ def read_inputs(files: Sequence[Path], cue_file: Path, mask_file: Path | None) -
     require_within_limits(len(files), first.shape)
     stored = [first, *(_read_like(first, files[0], file) for file in files[1:])]
     cue = _read_like(first, files[0], cue_file)
-    known = np.ones(cue.shape, bool) if cue.opacity is None else cue.opacity == OPAQUE
-    if mask_file is not None:
-        known &= ~_white_pixels(_read_like(cue, cue_file, mask_file), mask_file)
+    known = known_pixels(cue, cue_file, mask_file)
 
     colours = [*(picture.flattened() for picture in stored), cue.colour]
     lossy = [picture.lossy for picture in (*stored, cue)]
@@ -56,6 +54,13 @@ def read_inputs(files: Sequence[Path], cue_file: Path, mask_file: Path | None) -
     *labels, cue_labels = map(labelling.labels, cleaned or colours)
     named = dict(zip(_names(files), labels, strict=True))
     return RecallInputs(named, cue_labels, known, labelling, noisy=cleaned is None)
+
+
+def known_pixels(cue: Picture, cue_file: Path, mask_file: Path | None) -> Mask:
+    known = np.ones(cue.shape, bool) if cue.opacity is None else cue.opacity == OPAQUE
+    if mask_file is not None:
+        known &= ~_white_pixels(_read_like(cue, cue_file, mask_file), mask_file)
+    return known
 
 
 def read_scheme(option: str) -> Any:

@@ -8,13 +8,18 @@ from pixlog.drawing import Easel, Panel
 from pixlog.labelling import Mask
 from pixlog.recall_inputs import RecallInputs
 from solver.association import Recall, Round
+from solver.language.printing import first_few
 from solver.rendering import printable
 
 _MOST_DRAWN = 8
 
 
 def print_recall(
-    console: Console, inputs: RecallInputs, result: Recall, rounds: Sequence[Round]
+    console: Console,
+    inputs: RecallInputs,
+    result: Recall,
+    rounds: Sequence[Round],
+    nearest: Recall | None,
 ) -> None:
     easel = Easel(console, inputs.labelling, inputs.stored.values())
     names = list(map(str, result.names))
@@ -25,12 +30,23 @@ def print_recall(
     panels = [Panel("Cue", inputs.cue, inputs.known, _known(inputs.known))]
     if names:
         panels.append(Panel("Result", result.image, result.known, _known(result.known)))
+    if nearest is not None:
+        name = str(nearest.names[0])
+        differing = inputs.known & (inputs.stored[name] != inputs.cue)
+        panels.append(Panel(f"Nearest: {name}", inputs.stored[name]))
+        panels.append(Panel("Differences", inputs.stored[name], marked=differing))
     easel.print(panels)
     if names:
         drawn = names[:_MOST_DRAWN]
         console.print("Candidates:" if drawn == names else f"The first {len(drawn)} candidates:")
         easel.print([Panel(name, inputs.stored[name]) for name in drawn])
     console.print(easel.legend, style="dim")
+    if nearest is not None:
+        tied = printable(first_few(list(map(str, nearest.names))))
+        pixels = f"{nearest.mismatches:,} known pixel{'s' * (nearest.mismatches > 1)}"
+        console.print(
+            f"Nearest: {tied}, different in {pixels}, marked {easel.mark}.", soft_wrap=True
+        )
     console.print(_verdict(names, len(inputs.stored)), style="bold", soft_wrap=True)
 
 

@@ -111,6 +111,7 @@ def test_every_backend_and_scheme_recalls(recalled, backend, scheme):
     Path("own.json").write_text("[[[2, 0], [2, 1]], [11, 12, 13]]", encoding="utf-16")
     assert recalled(f"cue.png --backend {backend} --scheme {scheme}") == {
         "names": ["bar"],
+        "mismatches": 0,
         "pixels": 25,
         "known": 25,
         "image": grey("bar").tolist(),
@@ -153,6 +154,46 @@ def test_files_saved_in_other_ways_give_the_same_result(recalled):
     save(grey("fall"), "stored/fall.jpg")
     Path("stored/.DS_Store").touch()
     assert recalled("cue.png") == clean
+
+
+def test_the_nearest_is_shown_and_a_tolerance_admits_it(run, recalled):
+    cue = grey("bar").copy()
+    cue[0, 0] = 255 - cue[0, 0]
+    save(cue, "cue.png")
+    out = run("recall stored cue.png")[1]
+    assert re.search(
+        r"(?s)XX.*Nearest: bar, different in 1 known pixel.*No stored picture fits", out
+    )
+    assert recalled("cue.png")["nearest"] == {"names": ["bar"], "mismatches": 1}
+    assert recalled("cue.png --tolerance 1")["names"] == ["bar"]
+
+
+@pytest.mark.parametrize("stored_too", [False, True])
+def test_scans_recall_as_their_originals(recalled, stored_too):
+    def scanned(name):
+        noise = random.normal(0, 6, (5, 5, 3))
+        return (np.where(ink(name)[..., np.newaxis], 60, (225, 215, 195)) + noise).astype(np.uint8)
+
+    random = np.random.default_rng(0)
+    save(grey("bar"), "cue.png")
+    clean = recalled("cue.png")
+    for name in FIGURES if stored_too else ():
+        save(scanned(name), f"stored/{name}.png")
+    save(scanned("bar"), "cue.png")
+    assert recalled("cue.png") == clean
+
+
+def test_complete(run):
+    stripes = np.uint8([(200, 0, 0), (0, 90, 0), (0, 0, 9)])[np.indices((9, 9)).sum(axis=0) % 3]
+    save(stripes[:5, :5], "like.png")
+    save_cue(stripes, np.indices((9, 9)).sum(axis=0) < 4)
+    status, out, _ = run("complete cue.png --like like.png -o whole.png")
+    assert (status, "Filled 71 pixels" in out) == (0, True)
+    assert np.array_equal(Image.open("whole.png"), stripes)
+    assert "No completion exists" in run("complete stored/bar.png --like like.png -o none.png")[1]
+    assert not Path("none.png").exists()
+    assert run("complete cue.png --like like.png -o like.png")[0] == 2
+    assert "larger than example 1" in run("complete cue.png --like like.png --window 6 -o x.png")[2]
 
 
 def test_grey_levels_are_never_rounded_to_match_a_jpeg(run):

@@ -15,6 +15,8 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXTS = {page.name: page.read_text(encoding="utf-8") for page in PAGES}
 EXAMPLE_OUTPUTS = {
+    "check_digit.py": r"readings\n.*9780306406157",
+    "hidden_line.py": r"(?s)reads: the quick\n.*#.*reads: brown fox",
     "compare_backends.py": r"(?s)cpsat +sat +8 .*agree.*generate-and-test +sat +1 .*agree",
     "configurator.py": r"(?s)price += 880.*cannot all hold:\n  fits.*brakes == 'rim'",
     "crossword.py": "fillings: 4",
