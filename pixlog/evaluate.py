@@ -17,10 +17,8 @@ from pixlog.truth import read_truth
 from retrieval.measure import QueryMeasure, measure_queries
 from solver.language.printing import first_few
 from solver.rendering import table
-from vision import Detection, Recognizer, Tally, Truth, evaluate
+from vision import Recognizer, Tally, Truth, evaluate
 from vision.names import name_key
-
-Judged = Sequence[tuple[Sequence[Detection], Sequence[Truth]]]
 
 
 def run_evaluate(model: Path, scenes: Path, truth_file: Path, *, as_json: bool) -> bool:

@@ -50,7 +50,7 @@ def complete(
         )
     windows = Windows(samples, window)
     backends.load("native")  # Compiling it is no part of the timeout.
-    draw, deadline = random.Random(seed), Deadline(timeout)
+    draw, deadline = random.Random(operator.index(seed)), Deadline(timeout)
     forwards = _Filler(labels, mask, windows, draw, deadline)
 
     def filled() -> Image | None:
@@ -68,9 +68,10 @@ def complete(
         return None
     # A small picture can grow wholly inside one of the example's textures.
     is_grown = 4 * windows.count <= (~mask).sum() <= 4 * _SMALL_PICTURE
-    for _ in range(_DRAWS - 1 if is_grown else 0):
-        if windows.variety(best) < _ENOUGH_VARIETY and (other := filled()) is not None:
-            best = max(best, other, key=windows.variety)
+    with suppress(TimeoutError):
+        for _ in range(_DRAWS - 1 if is_grown else 0):
+            if windows.variety(best) < _ENOUGH_VARIETY and (other := filled()) is not None:
+                best = max(best, other, key=windows.variety)
     fits = np.array_equal(best.astype(labels.dtype), best)
     return best.astype(labels.dtype if fits else np.result_type(labels, *samples), order="C")
 

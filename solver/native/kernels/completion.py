@@ -19,9 +19,8 @@ def complete_cues(
 ) -> tuple[int, int]:
     """Replace rows of cues and known, from row done on, by what their matching rows agree on.
 
-    For each cue, `listed` gets the
-    number of values left to the last variable and then those values. Return how many cues are
-    done and how much of `listed` is written.
+    For each cue, `listed` gets the number of values left to the last variable and then those
+    values. Return how many cues are done and how much of `listed` is written.
     """
     table, last = state.constraints[0], state.variables[state.variables.size - 1]
     written = 0
