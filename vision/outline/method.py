@@ -24,7 +24,7 @@ from vision.outline.storage import shape_arrays, shape_from
 from vision.outline.templates import trace
 
 _WORTH_VARYING = -0.13
-_FULL_GAIN = 0.6
+_GOOD_GAIN = 0.3
 
 
 class OutlineMethod:
@@ -96,18 +96,19 @@ class OutlineMethod:
         template = chosen.poses.templates[index]
         turn, centre = complex(chosen.poses.turns[index]), complex(chosen.poses.centres[index])
         reach = max(2, self._catalogue.reaches[template])
-        outline = []
-        for loop in self._catalogue.templates[template].loops:
-            placed = loop * turn + centre
-            edgels = matches(scene.edges, placed[None], outward(placed)[None], reach)[0]
-            strengths = scene.edges.strengths[edgels] * (edgels >= 0)
-            seen = strengths > 0.2 * np.quantile(strengths, 0.8)
-            outline.append(loop_of(zoomed_points(placed, 1 / self._zoom) + corner, seen))
+        loops = [loop * turn + centre for loop in self._catalogue.templates[template].loops]
+        edgels = [matches(scene.edges, loop[None], outward(loop)[None], reach)[0] for loop in loops]
+        strengths = [scene.edges.strengths[each] * (each >= 0) for each in edgels]
+        faint = 0.2 * np.quantile(np.concatenate(strengths), 0.8)
+        outline = [
+            loop_of(zoomed_points(loop, 1 / self._zoom) + corner, each > faint)
+            for loop, each in zip(loops, strengths, strict=True)
+        ]
         gain = float(chosen.gains[index] / chosen.lengths[index])
         return Detection(
             name=self._names[self._catalogue.owners[template]],
             box=box_around(outline[0].points, shape),
-            score=0.5 + 0.5 * float(np.tanh(2 * gain / _FULL_GAIN)),
+            score=0.5 + 0.5 * float(np.tanh(gain / _GOOD_GAIN)),
             angle=float(-np.angle(turn, deg=True) % 360),
             scale=abs(turn),
             mirrored=self._catalogue.mirrored[template],
