@@ -88,6 +88,11 @@ def without_noise(colour: Levels, tones: Levels, known: Mask) -> Levels | None:
     return tones[nearer_high.astype(np.intp)] if is_compression else None
 
 
+def stay_distinct(before: Iterable[Levels], after: Iterable[Levels]) -> bool:
+    """Whether cleaning made no two different pictures equal."""
+    return len({each.tobytes() for each in after}) == len({each.tobytes() for each in before})
+
+
 def _near(marked: Mask) -> Mask:
     """The pixels in, or next to, a compression block that has a marked one."""
     for axis, side in enumerate(marked.shape):

@@ -12,6 +12,7 @@ from pixlog.drawing import standard_output
 from pixlog.formats import inert, print_photo_json
 from pixlog.messages import notice
 from pixlog.progress import progress_bar
+from pixlog.saving import write_file
 from retrieval import Index, Matches, Photo, QueryError
 from solver.rendering import printable, table
 
@@ -108,7 +109,4 @@ def _save_gallery(expression: str, matches: Matches, index: Index, page: Path) -
 
     with progress_bar("Making thumbnails") as progress:
         content = gallery(expression, matches, index.names, progress)
-    try:
-        page.write_bytes(content)
-    except OSError as error:
-        raise ValueError(f"cannot write {page}: {error.strerror}") from None
+    write_file(page, content)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pixlog.labelling import Labelling, Mask, two_tones, without_noise
+from pixlog.labelling import Labelling, Mask, stay_distinct, two_tones, without_noise
 from pixlog.messages import notice
 from solver.association import SCHEMES
 from solver.association.images import MOST_PIXELS, require_within_limits
@@ -111,8 +111,7 @@ def _cleaned(colours: list[Levels], lossy: list[bool], masks: list[Mask]) -> lis
         if clean is None:
             return None
         cleaned.append(clean)
-    before, after = ({picture.tobytes() for picture in each[:-1]} for each in (colours, cleaned))
-    return cleaned if len(after) == len(before) else None
+    return cleaned if stay_distinct(colours[:-1], cleaned[:-1]) else None
 
 
 def _names(files: Sequence[Path]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Saving an image of labels as a PNG file."""
+"""Saving the files that commands make."""
 
 import io
 from collections.abc import Iterable
@@ -37,7 +37,11 @@ def save_labels(image: Levels, known: Mask, labelling: Labelling, output: Path) 
     Image.fromarray(bands[..., 0] if bands.shape[-1] == 1 else bands).save(
         encoded, "PNG", **options
     )
+    write_file(output, encoded.getvalue())
+
+
+def write_file(output: Path, content: bytes) -> None:
     try:
-        output.write_bytes(encoded.getvalue())
+        output.write_bytes(content)
     except OSError as error:
         raise ValueError(f"cannot write {output}: {error.strerror}") from None

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pixlog.drawing import Shades
-from pixlog.labelling import Labelling, Mask
+from pixlog.labelling import Labelling, Mask, stay_distinct
 from pixlog.recall_inputs import RecallInputs
 from vision.picture import Levels
 
@@ -30,10 +30,7 @@ def as_two_tone(inputs: RecallInputs) -> RecallInputs | None:
             return None
         cleaned.append(light * np.uint8(255))
     is_scanned = any(len(np.unique(labels[known])) > 2 for labels, known in pictures)
-    before, after = (
-        {each.tobytes() for each in group} for group in (inputs.stored.values(), cleaned[:-1])
-    )
-    if not is_scanned or len(after) < len(before):
+    if not is_scanned or not stay_distinct(inputs.stored.values(), cleaned[:-1]):
         return None
     stored: dict[str, Levels] = dict(zip(inputs.stored, cleaned, strict=False))
     return RecallInputs(stored, cleaned[-1], inputs.known, Labelling())

@@ -40,13 +40,12 @@ class Recorder:
         taught = ((self.model, number) for number in self._objects.values())
         connection.executemany("INSERT OR IGNORE INTO taught VALUES (?, ?)", taught)
 
-    def analysis_of(self, digest: bytes) -> int | None:
-        sql = "SELECT id FROM analyses WHERE digest = ? AND model = ?"
-        rows = self._connection.execute(sql, (digest, self.model)).fetchall()
-        return rows[0][0] if rows else None
+    def has_analysed(self, digest: bytes) -> bool:
+        sql = "SELECT 1 FROM analyses WHERE digest = ? AND model = ?"
+        return bool(self._connection.execute(sql, (digest, self.model)).fetchall())
 
     def add_analysis(self, digest: bytes, analysis: Analysis) -> None:
-        if self.analysis_of(digest) is not None:  # Another indexer was quicker.
+        if self.has_analysed(digest):  # Another indexer was quicker.
             return
         found = analysis.detections
         objects = [self._objects[each.name] for each in found]

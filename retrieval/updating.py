@@ -55,7 +55,7 @@ class Updater:
         with transaction(connection, writing=True):
             self._recorder = Recorder(connection, detector)
         self._update = Update()
-        self._done = self._due = 0
+        self._due = 0
         self._unwritten: list[tuple[File, bytes, Outcome | None]] = []
         self._written_at = monotonic()
         self._copies: dict[bytes, list[File]] = {}
@@ -157,7 +157,7 @@ class Updater:
 
     def _is_analysed(self, digest: bytes) -> bool:
         unwritten = (each for _, each, outcome in self._unwritten if isinstance(outcome, Analysis))
-        return self._recorder.analysis_of(digest) is not None or digest in unwritten
+        return self._recorder.has_analysed(digest) or digest in unwritten
 
     def _note(self, file: File, digest: bytes, outcome: Outcome | None) -> None:
         """With no outcome, the file shares an analysis that was noted before."""
@@ -171,8 +171,8 @@ class Updater:
             _logger.warning("Skipped %s: %s.", os.fsdecode(file.path), outcome)
         if monotonic() - self._written_at > _COMMIT_INTERVAL or len(self._unwritten) >= _PAGE:
             self._write()
-        self._done += 1
-        self._progress(self._done, self._due)
+        update = self._update
+        self._progress(update.analysed + update.recognised + update.unreadable, self._due)
 
     def _write(self) -> None:
         with transaction(self._connection, writing=True):

@@ -72,6 +72,16 @@ def components(mask: Mask, connectivity: int = 8) -> tuple[Indices, Indices]:
     return labels, statistics
 
 
+def border_of(image: Pixels) -> Pixels:
+    """The first and last rows and columns, as one row."""
+    return np.concatenate([image[[0, -1]].ravel(), image[:, [0, -1]].ravel()])
+
+
+def otsu(levels: Pixels) -> int:
+    """The highest of the darker 8-bit levels, by Otsu's rule."""
+    return int(cv2.threshold(levels.reshape(1, -1), 0, 255, cv2.THRESH_OTSU)[0])
+
+
 def sample(image: Pixels, points: Points) -> Pixels:
     """The pixel nearest to each point, also to a point beyond the border."""
     rows = (points.imag + 0.5).astype(np.intp).clip(0, image.shape[0] - 1)

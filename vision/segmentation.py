@@ -10,7 +10,16 @@ import cv2
 import numpy as np
 
 from vision.arrays import Floats, Mask
-from vision.filters import blurred, components, gradient, grown, largest_channel, shrunk
+from vision.filters import (
+    blurred,
+    border_of,
+    components,
+    gradient,
+    grown,
+    largest_channel,
+    otsu,
+    shrunk,
+)
 
 _LEAST_CONTRAST = 6  # Times the ground's noise.
 _DEEPEST_SHADOW = 0.62
@@ -52,7 +61,7 @@ def _contrast(image: Floats) -> _Contrast | None:
     if peak <= _LEAST_CONTRAST * noise:
         return None
     levels = (distance / peak * 255).clip(0, 255).astype(np.uint8)
-    split = max(cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)[0] / 255 * peak, 4 * noise)
+    split = max(otsu(levels) / 255 * peak, 4 * noise)
     core = distance > split
     brightness = image.sum(axis=2) / np.maximum(ground.sum(axis=2), noise)
     is_light = np.median(brightness[core]) > 1
@@ -60,7 +69,7 @@ def _contrast(image: Floats) -> _Contrast | None:
     tint = largest_channel(np.abs(image - ground * lighting[..., np.newaxis]))
     tinted, slope = tint > max(4 * noise, 0.07 * peak), gradient(image)[2]
     if tinted[core].mean() < 0.25:  # The object is as pale as a shadow, but it has sharper edges.
-        splits = np.linspace(split, max(split, 0.9 * np.median(distance[core])), 5)
+        splits = np.linspace(split, max(split, 0.9 * float(np.median(distance[core]))), 5)
         core = max(
             (distance > level for level in splits),
             key=lambda mask: slope[mask & ~shrunk(mask, 1)].mean(),
@@ -141,7 +150,7 @@ def island_of_edges(image: Floats) -> Mask:
     slope = gradient(smooth)[2]
     labels, statistics = components(grown(slope > max(8 * np.median(slope), 0.15 * slope.max()), 4))
     areas = statistics[:, cv2.CC_STAT_AREA].copy()
-    areas[np.concatenate([[0], labels[[0, -1]].ravel(), labels[:, [0, -1]].ravel()])] = 0
+    areas[0] = areas[border_of(labels)] = 0
     island = (labels == areas.argmax()) & (labels > 0)
     if island.any():
         usual = np.median(smooth, axis=(0, 1))

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from vision.arrays import Mask, Pixels
-from vision.filters import components, zoomed
+from vision.filters import border_of, components, zoomed
 from vision.segmentation import island_of_edges, object_mask
 
 _LEAST_SIDE = 12
@@ -95,8 +95,7 @@ def _lone_object(image: Pixels) -> Mask:
     areas[0] = 0
     if not areas.any():
         raise _GroundError(f"no object can be told from its ground; {_BETTER_GROUND}")
-    on_border = np.concatenate([labels[[0, -1]].ravel(), labels[:, [0, -1]].ravel()])
-    cut = np.bincount(on_border, minlength=len(areas)) > _MOST_CUT * np.sqrt(areas)
+    cut = np.bincount(border_of(labels), minlength=len(areas)) > _MOST_CUT * np.sqrt(areas)
     whole = areas * ~cut
     if whole.max() < _SPECK * areas.max():
         raise _GroundError(

@@ -2,14 +2,10 @@
 
 from collections.abc import Callable
 
-import cv2
 import numpy as np
 
 from vision.arrays import Pixels
-
-
-def otsu(levels: Pixels) -> int:
-    return int(cv2.threshold(levels.reshape(1, -1), 0, 255, cv2.THRESH_OTSU)[0])
+from vision.filters import otsu
 
 
 def minimum_error(levels: Pixels) -> int:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vision.arrays import Floats, Mask, Pixels, Points
-from vision.filters import components, disc
+from vision.filters import border_of, components, disc
 from vision.hu.moments import hu_invariants, rooted, window_invariants
 from vision.hu.thresholds import THRESHOLDS
 
@@ -49,8 +49,7 @@ class Binarized:
             self._levels, cv2.MORPH_GRADIENT, np.ones((RADIUS,) * 2, np.uint8)
         )
         level = self._threshold(self._levels[ranges >= ranges.max() // 2])
-        border = np.concatenate([self._levels[[0, -1]].ravel(), self._levels[:, [0, -1]].ravel()])
-        ground = np.median(border)
+        ground = np.median(border_of(self._levels))
         self._is_light = bool(ground <= level)
         self._padded = np.pad(self._levels, RADIUS, constant_values=int(ground))
         self.figure = _without_specks((self._levels > level) == self._is_light)
