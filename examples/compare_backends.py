@@ -13,6 +13,7 @@ class GenerateAndTest:
     name = "generate-and-test"
 
     def solve(self, model, search):
+        """Yield batches of answers. A constraint whose guard is off always holds."""
         tests = [(each.scope, each.guard, model.test(each)) for each in model.constraints]
         seen = set()
         for values in product(*(range(domain.size) for domain in model.domains)):

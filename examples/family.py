@@ -23,11 +23,6 @@ def cousin(a, b):
     return parent(one, a) & parent(other, b) & sibling(one, other)
 
 
-@rule
-def has_sibling(a):
-    return sibling(a, _)
-
-
 who = Var("who")
 QUERY = query(cousin("flo", who))
 
@@ -39,5 +34,5 @@ def names(*goals):
 if __name__ == "__main__":
     print("cousins of flo:", names(cousin("flo", who)))
     print("ancestors of gus:", names(ancestor(who, "gus")))
-    print("only children:", names(parent(_, who), ~has_sibling(who)))
-    print("di and ed are siblings:", bool(query(sibling("di", "ed")).first()))
+    print("only children:", names(parent(_, who), ~sibling(who, _)))
+    print("di and ed are siblings:", query(sibling("di", "ed")).first() is not None)

@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from retrieval import Index
-from solver import Var, query, rule, variables
+from solver import query, rule, variables
 from vision import Recognizer
 from vision.rendering import render_set
 
@@ -22,6 +22,6 @@ def short_of_washers(kit, missing):
     return counted & (washers < bolts) & (missing == bolts - washers)
 
 
-kit, missing = Var("kit"), Var("missing")
+kit, missing = variables("kit missing")
 for answer in sorted(query(short_of_washers(kit, missing)), key=lambda answer: answer[kit]):
     print(f"{Path(answer[kit]).name} lacks {answer[missing]}")

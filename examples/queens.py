@@ -4,12 +4,14 @@ from solver import Var, all_different, query
 
 
 def model(n=8):
-    row = Var.array("row", n, range(n))
-    columns = range(n)
-    return query(all_different(row), all_different(row + columns), all_different(row - columns))
+    """The queen of each row has a column and two diagonals to herself."""
+    row, column = range(n), Var.array("column", n, range(n))
+    return query(all_different(column), all_different(column + row), all_different(column - row))
 
 
 if __name__ == "__main__":
-    for row in model().using("native", order="input").first().values():
-        print(" ".join("Q" if column == row else "." for column in range(8)))
-    print("solutions:", model().count())
+    queens = model()
+    columns = queens.first().values()
+    for column in columns:
+        print(" ".join("Q" if square == column else "." for square in range(len(columns))))
+    print("solutions:", queens.count())
