@@ -12,10 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.labels import LARGEST_INTEGER, Integers, Labels, Objects, Range, Ranks
+from solver.labels import FEW, LARGEST_INTEGER, Integers, Labels, Objects, Range, Ranks
 
 MOST_GENERATED = 10_000_000
-_FEW_LABELS = 64
 _FEW_ROWS = 256
 _CELLS_PER_SORT = 2**18
 
@@ -37,6 +36,20 @@ def encode(cells: Sequence[Hashable] | NDArray[Any]) -> tuple[Labels, Ranks]:
                 return _encode_integers(array)
     ranks = {label: rank for rank, label in enumerate(dict.fromkeys(cells))}
     return Objects(ranks), np.fromiter(map(ranks.__getitem__, cells), np.int64, len(cells))
+
+
+@lru_cache(1024)
+def single(label: int) -> Labels:
+    """The set of just this integer."""
+    return distinct_labels([label])
+
+
+def distinct_labels(cells: Sequence[Any]) -> Labels:
+    if 0 < len(cells) <= FEW and set(map(type, cells)) == {int}:
+        values = sorted(set(cells))
+        if max(-values[0], values[-1]) <= LARGEST_INTEGER:
+            return _integers(np.array(values, np.int64))
+    return encode(cells)[0]
 
 
 def encode_columns(rows: NDArray[Any]) -> Iterator[tuple[Labels, Ranks]]:
@@ -83,7 +96,7 @@ def _encode_by_sorting(columns: NDArray[np.int64]) -> Iterator[tuple[Labels, Ran
 
 
 def _integers(values: NDArray[np.int64]) -> Integers:
-    return _shared_integers(values.tobytes()) if values.size <= _FEW_LABELS else Integers(values)
+    return _shared_integers(values.tobytes()) if values.size <= FEW else Integers(values)
 
 
 @lru_cache(1024)
@@ -109,7 +122,7 @@ def finite_labels(given: Iterable[Hashable], owner: str) -> Labels:
                 "give it a range or a list"
             )
     try:
-        labels = encode(cells)[0]
+        labels = distinct_labels(cells)
     except TypeError as error:
         raise TypeError(f"the labels of {owner} must be hashable ({error}); use tuples") from None
     require_plain(labels, f"the labels of {owner}")
@@ -117,5 +130,7 @@ def finite_labels(given: Iterable[Hashable], owner: str) -> Labels:
 
 
 def require_plain(labels: Labels, subject: str) -> None:
-    if any(hasattr(kind, "is_pixlog_term") for kind in labels.types):
+    if isinstance(labels, Objects) and any(
+        hasattr(kind, "is_pixlog_term") for kind in labels.types
+    ):
         raise TypeError(f"{subject} hold a variable, a goal or _; give only plain labels")

@@ -40,6 +40,36 @@ class Facts:
         return cls.from_columns(columns, (len(labels), ranks.shape[1]))
 
     @classmethod
+    def from_grid(cls, axes: Sequence[Labels], holds: NDArray[Any]) -> "Facts":
+        """The true cells of an array with an axis for each set of labels."""
+        columns = []
+        later: Any = holds
+        for axis, labels in enumerate(axes):
+            slabs: Any = later.reshape(labels.size, -1)
+            used = slabs.any(axis=1).nonzero()[0]
+            if used.size == 0:
+                return cls.empty(len(axes))
+            if used.size < labels.size:
+                labels, holds = labels.subset(used), holds.take(used, axis)
+            columns.append(labels)
+            later = slabs.any(axis=0)
+        cells = holds.ravel().nonzero()[0].astype(np.int32)
+        codes = np.empty((len(axes), cells.size), np.int32)
+        for axis in reversed(range(len(axes))):
+            earlier = cells // holds.shape[axis]
+            np.subtract(cells, earlier * holds.shape[axis], out=codes[axis])
+            cells = earlier
+        return cls(tuple(columns), codes)
+
+    @classmethod
+    def from_function(cls, axes: Sequence[Labels], results: Labels, ranks: Ranks) -> "Facts":
+        """Every combination of the axes' labels, in order, followed by its result."""
+        codes = np.empty((len(axes) + 1, ranks.size), np.int32)
+        codes[:-1] = np.indices([labels.size for labels in axes]).reshape(len(axes), ranks.size)
+        codes[-1] = ranks
+        return cls((*axes, results), codes)
+
+    @classmethod
     def one_of(cls, labels: Labels) -> "Facts":
         """One column, with a row for each label."""
         return cls((labels,), np.arange(labels.size, dtype=np.int32)[np.newaxis])
@@ -50,7 +80,7 @@ class Facts:
 
     @property
     def row_count(self) -> int:
-        return int(self.codes.shape[1])
+        return self.codes.shape[1]
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         if not self.columns:

@@ -16,6 +16,8 @@ ABSENT = -1
 # Differences between two integers of this size, and so their ranks, still fit in int64.
 LARGEST_INTEGER = 2**61
 _MOST_SPELLED_OUT = 2**16
+# Up to this many labels, plain Python is quicker than NumPy.
+FEW = 64
 
 
 class Labels(ABC):
@@ -35,8 +37,8 @@ class Labels(ABC):
     def ranks_of(self, other: "Labels") -> Ranks:
         """For each label of other, its rank here or ABSENT."""
 
-    def rank_of(self, label: Hashable) -> int:
-        return int(self.ranks_of(Objects([label]))[0])
+    @abstractmethod
+    def rank_of(self, label: Hashable) -> int: ...
 
     def to_list(self) -> list[Any]:
         return self.at(np.arange(self.size))
@@ -61,8 +63,14 @@ class Objects(Labels):
     def _ranks(self) -> dict[Hashable, int]:
         return dict(zip(self._labels, range(self.size), strict=True))
 
+    def rank_of(self, label: Hashable) -> int:
+        return self._ranks.get(label, ABSENT)
+
+    def to_list(self) -> list[Any]:
+        return self._labels.tolist()
+
     def at(self, ranks: Ranks) -> list[Any]:
-        return list(self._labels[ranks].tolist())
+        return self._labels[ranks].tolist()
 
     def subset(self, ranks: Ranks) -> Labels:
         return Objects(self._labels[ranks])
@@ -77,11 +85,18 @@ class Ascending(Labels):
 
     types = frozenset([int])
 
-    @cached_property
-    def bounds(self) -> tuple[int, int]:
-        """The lowest and the highest label of a set that is not empty."""
-        low, high = self.at(np.array([0, self.size - 1]))
-        return low, high
+    bounds: tuple[int, int]
+    """The lowest and the highest label of a set that is not empty."""
+
+    @property
+    @abstractmethod
+    def values(self) -> NDArray[np.int64]: ...
+
+    def rank_of(self, label: Hashable) -> int:
+        return int(self.ranks_of(Objects([label]))[0])
+
+    def to_list(self) -> list[Any]:
+        return self.values.tolist()
 
     def between(self, low: int, high: int) -> "Ascending":
         start, stop = self.count_below(low), self.count_below(high + 1)
@@ -102,7 +117,7 @@ class Ascending(Labels):
         """For each value, its rank if it is here, and any integer if not."""
 
     def at(self, ranks: Ranks) -> list[Any]:
-        return list(self.values_at(ranks).tolist())
+        return self.values_at(ranks).tolist()
 
     def subset(self, ranks: Ranks) -> Labels:
         return Integers(self.values_at(ranks))
@@ -110,7 +125,10 @@ class Ascending(Labels):
     def ranks_of(self, other: Labels) -> Ranks:
         if self.size == 0:
             return np.full(other.size, ABSENT)
-        if isinstance(other, Integers):
+        if isinstance(other, Ascending):
+            if self.size + other.size <= FEW:
+                rank_of = dict(zip(self.to_list(), range(self.size), strict=True))
+                return np.array([rank_of.get(label, ABSENT) for label in other.to_list()], np.int64)
             values = other.values
         else:
             values = np.array([_as_integer(label) for label in other.to_list()], np.int64)
@@ -122,8 +140,14 @@ class Integers(Ascending):
     """Integers held in an ascending array."""
 
     def __init__(self, values: NDArray[np.int64]) -> None:
-        self.values = values
+        self._values = values
         self.size = values.size
+        if values.size:
+            self.bounds = values.item(0), values.item(-1)
+
+    @property
+    def values(self) -> NDArray[np.int64]:
+        return self._values
 
     def values_at(self, ranks: Ranks) -> NDArray[np.int64]:
         return self.values[ranks]
@@ -146,6 +170,15 @@ class Range(Ascending):
             raise ValueError(f"{span} is too wide; keep its bounds within ±2**61")
         self.span = span if span.step > 0 else span[::-1]
         self.size = len(span)
+        if span:
+            self.bounds = self.span[0], self.span[-1]
+
+    @property
+    def values(self) -> NDArray[np.int64]:
+        return self.values_at(np.arange(self.size))
+
+    def to_list(self) -> list[Any]:
+        return list(self.span)
 
     def listing(self) -> Sequence[Any]:
         return self.span if self.size > _MOST_SPELLED_OUT else list(self.span)

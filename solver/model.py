@@ -1,6 +1,7 @@
 """The flat model that every query compiles to and every backend solves.
 
 A variable is a position in `Model.domains`, and its values are the ranks 0..size-1 of its labels.
+Constraints are never changed. They are not frozen only because that makes them slow to create.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -22,7 +23,7 @@ class Guard(NamedTuple):
     value: int
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Table:
     """Holds when the scope takes one of the rows or, if forbidding, none of them.
 
@@ -43,7 +44,7 @@ class Table:
         return columns.T[(columns != ABSENT).all(axis=0)]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Linear:
     """Holds when the weighted sum of the scope's numbers lies in low..high."""
 
@@ -54,7 +55,7 @@ class Linear:
     guard: Guard | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class AllDifferent:
     """Holds when the scope's numbers, each plus its offset, all differ."""
 
@@ -63,7 +64,7 @@ class AllDifferent:
     guard = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Product:
     """Holds when the first number times the second is the third. The first two may be one."""
 
@@ -71,7 +72,7 @@ class Product:
     guard = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Check:
     """Holds when a Python function of the scope's labels returns something true."""
 

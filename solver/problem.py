@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from solver.compiler import Compiled, compile_goals
 from solver.deadline import Deadline
@@ -15,7 +15,7 @@ from solver.language.walking import chain, mentioned
 class Problem:
     def __init__(self, parts: Iterable[Any], cost: Expression | None = None) -> None:
         self.parts = tuple(
-            part if isinstance(part, Var) else require_goal(part) for part in spread(parts)
+            part if isinstance(part, (Goal, Var)) else require_goal(part) for part in spread(parts)
         )
         self.cost = cost
         self.variables = tuple(mentioned(self.parts))
@@ -29,8 +29,8 @@ class Problem:
     @cached_property
     def goals(self) -> Sequence[Goal]:
         """Each goal that must hold, with `&` taken apart."""
-        wholes = (part for part in self.parts if isinstance(part, Goal))
-        return [goal for whole in wholes for goal in chain(whole, Conjunction)]
+        wholes = tuple(part for part in self.parts if isinstance(part, Goal))
+        return chain(cast(Goal, Conjunction(wholes)), Conjunction)
 
     def compiled(self, deadline: Deadline) -> Compiled:
         if self._compiled is None:

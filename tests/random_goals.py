@@ -134,6 +134,52 @@ class RandomGoals:
         )
 
 
+class PlainGoals(RandomGoals):
+    """Atoms, equations with a constant, clauses and counts: the goals that have short cuts."""
+
+    def __init__(self, seed):
+        self.random = Random(seed)
+        self.domains = {}
+        for at, labels in enumerate(self.random.choices([*DOMAINS, range(2)], k=5)):
+            self.domains[Var(f"v{at}", labels)] = labels
+        self.numbers, self.words, self.shown = list(self.domains), [], list(self.domains)
+        kinds = self.random.sample([self.atom, self.condition, self.clause, self.count], 2)
+        self.goals = [self.random.choice(kinds)() for _goal in range(self.random.randint(1, 4))]
+
+    def goal(self, depth):
+        return applied(operator.and_, operator.and_, [self.atom(), self.condition()])
+
+    def atom(self):
+        if len(self.numbers) == len(self.domains) and self.random.random() < 0.2:
+            return self.rule_call(1)
+        scope = self.random.choices(self.numbers, k=self.random.randint(1, 3))
+        density = self.random.choice([0, 0.3, 0.7, 0.7])
+        cells = product(range(-2, 4), repeat=len(scope))
+        rows = {row for row in cells if self.random.random() < density}
+        parts = [(variable, operator.itemgetter(variable)) for variable in scope]
+        atom = applied(Relation("r", sorted(rows)), lambda *row: row in rows, parts)
+        return applied(operator.invert, operator.not_, [atom]) if density < 0.5 else atom
+
+    def condition(self):
+        compare = self.random.choice([operator.eq, operator.ne, *COMPARISONS])
+        number = self.random.randint(0, 2)
+        return applied(compare, compare, [self.variable(self.numbers), (number, lambda _: number)])
+
+    def clause(self):
+        makers = self.random.choices(
+            [self.condition, self.atom], [9, 1], k=self.random.randrange(7)
+        )
+        return applied(solver.any_of, lambda *truths: any(truths), [make() for make in makers])
+
+    def count(self):
+        makers = self.random.choices([self.condition, self.atom], k=self.random.randint(1, 5))
+        total = applied(
+            lambda *goals: sum(goals), lambda *row: sum(row), [make() for make in makers]
+        )
+        allowed = range(self.random.randint(0, 2), self.random.randint(2, 4))
+        return applied(lambda value: value.is_in(allowed), allowed.__contains__, [total])
+
+
 def applied(build, compute, parts):
     node = build(*(part for part, _ in parts))
     return node, lambda labels: compute(*(value(labels) for _, value in parts))

@@ -5,7 +5,7 @@ from random_goals import RandomGoals
 from rich.console import Console
 
 from solver import Relation, Var, all_different, query, variables
-from solver.compiler import tabulation
+from solver.compiler import shapes
 
 
 def shown(renderable):
@@ -17,7 +17,7 @@ def shown(renderable):
 
 @pytest.mark.parametrize("seed", range(200))
 def test_the_trace_leads_to_domains_that_keep_every_answer(seed, monkeypatch):
-    monkeypatch.setattr(tabulation, "_MOST_NODES", seed % 2 * 2000)
+    monkeypatch.setattr(shapes, "MOST_NODES", seed % 2 * 2000)
     goals = RandomGoals(seed)
     asked = goals.query()
     domains, trace = asked.domains(), asked.trace()

@@ -5,8 +5,8 @@ from itertools import islice, pairwise, permutations, product
 
 import numpy as np
 import pytest
-from random_goals import RandomGoals
-from random_models import rows_of
+from random_goals import PlainGoals, RandomGoals
+from random_models import in_order, rows_of
 
 import solver
 from solver import (
@@ -23,7 +23,7 @@ from solver import (
     rule,
     variables,
 )
-from solver.compiler import predicates, tabulation
+from solver.compiler import builder, predicates, shapes, tabulation
 from solver.language import rules
 from solver.native import labeling, layout
 
@@ -35,7 +35,8 @@ x, y, z = variables("x y z", WIDE)
 def route(request, monkeypatch):
     """Small goals become tables. Without that, they take the route of large ones."""
     if request.param == "taken apart":
-        monkeypatch.setattr(tabulation, "_MOST_NODES", 0)
+        monkeypatch.setattr(shapes, "MOST_NODES", 0)
+        monkeypatch.setattr(builder, "MOST_REIFIED_CELLS", 0)
         monkeypatch.setattr(predicates, "MOST_CALLS", 0)
 
 
@@ -93,6 +94,57 @@ def test_input_order_is_lexicographic(backend, values):
     rows = [(b, a) for b, a in product(range(5), range(100)) if a + b > 50]
     asked = query(x + y > 50).select(y, x).using(backend, order="input", values=values)
     assert asked.to_array().tolist() == sorted(map(list, rows), reverse=values == "down")
+
+
+@pytest.mark.usefixtures("route")
+@pytest.mark.parametrize("seed", range(150))
+def test_plain_goals_match_brute_force(backend, seed):
+    goals = PlainGoals(seed)
+    assert rows_of(goals.query().using(backend)) == goals.brute_force()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_large_grids_match_brute_force(seed, monkeypatch):
+    monkeypatch.setattr(tabulation, "MOST_CELLS", 12)
+    goals = RandomGoals(seed)
+    assert rows_of(goals.query().using("native")) == goals.brute_force()
+
+
+def test_a_long_clause_is_one_forbidden_row():
+    values = Var.array("value", 40, range(3))
+    (clause,) = (
+        query(any_of(value != at % 3 for at, value in enumerate(values))).model().constraints
+    )
+    assert (clause.forbidding, clause.rows().tolist()) == (True, [[at % 3 for at in range(40)]])
+
+
+def test_counted_conditions_share_one_unguarded_table():
+    values = Var.array("value", 9, range(20))
+    *truths, _sum = query(sum(value == 3 for value in values) == 2).model().constraints
+    assert {(len(table.scope), table.guard, table.facts) for table in truths} == {
+        (2, None, truths[0].facts)
+    }
+
+
+def test_arithmetic_is_exact_around_32_bits(backend):
+    labels = [-(2**31), -46341, 46341, 2**30, 2**31 - 1]
+    a, b = Var("a", labels), Var("b", labels[1:4])
+    expected = [(p, q) for p, q in product(labels, labels[1:4]) if abs(p) + q * q - p > 2**31]
+    assert rows_of(query(abs(a) + b * b - a > 2**31).using(backend)) == in_order(expected)
+
+
+def test_a_negated_rule_may_negate_another_about_its_local(backend):
+    @rule
+    def has_exit(node):
+        return EDGE(node, Var("next")) & (node != "b")
+
+    @rule
+    def leads_to_dead_end(node):
+        step = Var("step")
+        return EDGE(node, step) & ~has_exit(step)
+
+    node = Var("node", "abcd")
+    assert rows_of(query(~leads_to_dead_end(node)).using(backend)) == [("b",), ("c",), ("d",)]
 
 
 def test_a_guard_does_not_multiply_answers(backend):

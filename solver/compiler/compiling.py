@@ -1,25 +1,29 @@
 """The compiler's stages, in order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
+from operator import itemgetter
 
 import numpy as np
 
 from solver import backends
-from solver.compiler.builder import Builder, Sum
+from solver.compiler.builder import Builder
 from solver.compiler.inference import Inference, Narrowing, NoFiniteDomainError
 from solver.compiler.label_sets import LabelSets, union
 from solver.compiler.label_types import require_comparable
 from solver.compiler.lowering import Lowering
+from solver.compiler.memo import Memo
 from solver.compiler.normal_form import Formula, Junction, Normaliser
+from solver.compiler.sorting import SortedGoals
+from solver.compiler.tabulation import Tabulator
 from solver.deadline import Deadline
 from solver.facts import Facts
 from solver.labels import Labels, Objects
-from solver.language.nodes import Call, Expression, Goal
+from solver.language.nodes import Atom, Call, Expression, Goal
 from solver.language.variables import Var
-from solver.language.walking import free_variables, mentioned, walk
-from solver.model import Model
+from solver.language.walking import free_variables, mentioned
+from solver.model import Model, Table
 
 MOST_ROWS_APART = 5_000_000
 
@@ -46,8 +50,10 @@ def compile_goals(
 ) -> Compiled:
     """The model in which all the goals hold and the objective, if any, has a value."""
     try:
-        require_comparable([*goals, *([] if objective is None else [objective])])
-        return _compile(variables, goals, {}, deadline, objective)
+        parts = SortedGoals(goals, variables)
+        if parts.others or objective is not None:
+            require_comparable([*goals, *([] if objective is None else [objective])])
+        return _compile(variables, goals, parts, {}, deadline, objective)
     except RecursionError:
         raise ValueError(
             "a goal is nested too deeply; name its parts with variables, or join many goals "
@@ -58,45 +64,79 @@ def compile_goals(
 def _compile(
     variables: Sequence[Var],
     goals: Sequence[Goal],
+    parts: SortedGoals,
     given: Mapping[Var, Labels],
     deadline: Deadline,
     objective: Expression | None = None,
 ) -> Compiled:
-    own = {*variables, *mentioned([] if objective is None else [objective])}
-    strays = {node for node in walk(goals, "free") if isinstance(node, Var)} - own
-    sets, normaliser = LabelSets(deadline), Normaliser(strays, deadline)
-    formulas = [normaliser.formula(goal) for goal in goals]
+    deadline.check()
+    costs = [] if objective is None else [objective]
+    sets = LabelSets(deadline)
+    normaliser = Normaliser(
+        lambda: free_variables(*goals).keys() - {*variables, *mentioned(costs)}, deadline
+    )
+    formulas = [normaliser.formula(goal) for _, goal in parts.others]
+    causes = [cause for cause, _ in parts.others]
     inference = Inference(given, sets, deadline)
-    needed = [*variables, *(() if objective is None else free_variables(objective))]
-    no_solution = Model((Objects([]),) * len(variables), (), refuted=True)
-    if any(variable.domain and variable.domain.size == 0 for variable in needed):
-        return Compiled(no_solution, variables, [])
-    if not inference.assume(formulas, outermost=True):
-        return Compiled(no_solution, variables, inference.log, refuted_by=inference.cause)
+    needed = dict.fromkeys([*variables, *free_variables(*costs), *parts.hidden()])
+    declared = {variable.domain for variable in needed}
+    if any(domain and domain.size == 0 for domain in declared):
+        return _refuted(variables, [], parts.first_with_no_labels())
+    narrowings = parts.narrowings(declared)
+    if not (
+        inference.restrict(narrowings) and (not formulas or inference.assume(formulas, causes))
+    ):
+        return _refuted(variables, inference.log, inference.cause)
     formulas, domains = _with_domains(needed, formulas, inference)
 
     builder = Builder(domains.values(), sets, deadline)
-    numbers = {variable: number for number, variable in enumerate(domains)}
-    solve_apart = cache(partial(_solve_apart, deadline))
-    lowering = Lowering(builder, numbers, normaliser, solve_apart, deadline)
-    causes: list[int] = []
-    refuted_by = None
-    for position, formula in enumerate(formulas):
-        lowering.post(formula)
-        lowering.terms.forget()
-        causes += [position] * (len(builder.constraints) - len(causes))
-        if builder.refuted and refuted_by is None:
-            refuted_by = position
+    numbers = dict(zip(domains, range(len(domains)), strict=True))
+    _post_atoms(builder, parts.atoms, numbers, domains)
+    tabulator = Tabulator(domains, numbers)
+    remaining = list(zip(causes, formulas, strict=True))
+    for cause, goal, shape in parts.shaped:
+        deadline.check()
+        if rows := tabulator.goal(goal, shape) or tabulator.large_goal(goal, shape, parts.shaped):
+            builder.table(*rows)
+            builder.blame(cause)
+        else:
+            remaining.append((cause, normaliser.formula(goal)))
     cost = None
-    if objective is not None:
-        conditions: list[Sum] = []
-        cost = builder.variable(lowering.terms.number(objective, conditions))
-        builder.require(builder.every(conditions), 1)
-    return Compiled(builder.model(), list(domains), inference.log, causes, refuted_by, cost)
+    if remaining or costs:
+        solve_apart = Memo(partial(_solve_apart, deadline))
+        lowering = Lowering(builder, numbers, tabulator, normaliser, solve_apart, deadline)
+        for cause, formula in remaining:
+            lowering.post(formula)
+            lowering.terms.forget()
+            builder.blame(cause)
+        cost = None if objective is None else lowering.objective(objective)
+    return Compiled(
+        builder.model(), list(domains), inference.log, builder.causes, builder.refuted_by, cost
+    )
+
+
+def _refuted(variables: Sequence[Var], log: Sequence[Narrowing], cause: int | None) -> Compiled:
+    no_solution = Model((Objects([]),) * len(variables), (), refuted=True)
+    return Compiled(no_solution, variables, log, refuted_by=cause)
+
+
+def _post_atoms(
+    builder: Builder,
+    atoms: Sequence[tuple[int, Atom, bool]],
+    numbers: Mapping[Var, int],
+    domains: Mapping[Var, Labels],
+) -> None:
+    ranks_of_columns = builder.sets.ranks_of_columns
+    for cause, atom, negated in atoms:
+        look_up, facts = itemgetter(*atom.operands), atom.relation.facts
+        if facts.codes.size:
+            ranks = ranks_of_columns[look_up(domains), facts.columns]
+            builder.constraints.append(Table(look_up(numbers), facts, ranks, negated))
+            builder.causes.append(cause)
 
 
 def _with_domains(
-    needed: Sequence[Var], formulas: list[Formula], inference: Inference
+    needed: Iterable[Var], formulas: list[Formula], inference: Inference
 ) -> tuple[list[Formula], dict[Var, Labels]]:
     """The formulas without their impossible branches, and a domain for each variable left."""
     domains: dict[Var, Labels] = {}
@@ -104,6 +144,8 @@ def _with_domains(
         if (domain := inference.domain_of(variable)) is None:
             raise NoFiniteDomainError(variable)
         domains[variable] = domain
+    if not formulas:
+        return formulas, domains
     others = [
         variable for variable in Junction(True, formulas).variables if variable not in domains
     ]
@@ -119,7 +161,8 @@ def _with_domains(
 def _solve_apart(deadline: Deadline, call: Call, domains: tuple[Labels, ...]) -> Facts:
     """The labels of a call's free variables for which it holds."""
     given = dict(zip(call.free, domains, strict=True))
-    model = _compile(call.free, [call.body], given, deadline).model
+    parts = SortedGoals([call], call.free)
+    model = _compile(call.free, [call], parts, given, deadline).model
     search = backends.Search(tuple(range(len(domains))), deadline)
     batches = [np.empty((0, len(domains)), np.int64)]
     row_count = 0

@@ -3,8 +3,8 @@
 A domain here may keep too many labels, never too few: the goals are still posted afterwards.
 """
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, cast
 
 from solver.compiler.intervals import Estimator, weighted_sum
@@ -35,7 +35,7 @@ class Narrowing(NamedTuple):
     before: Labels | None
     after: Labels
     cause: int
-    """The position of the formula that did it, among those that must all hold."""
+    """The position of the goal that did it."""
 
 
 class Inference:
@@ -51,30 +51,35 @@ class Inference:
     def domain_of(self, variable: Var) -> Labels | None:
         return self._domains.get(variable, variable.domain)
 
-    def assume(self, formulas: Sequence[Formula], *, outermost: bool = False) -> bool:
+    def restrict(self, narrowings: Iterable[tuple[int, Var, Labels]]) -> bool:
+        """Keep each variable within its labels, for a cause; return False if one has none left."""
+        for self.cause, variable, labels in narrowings:
+            if self._domains.get(variable) is not labels and not self._narrow(variable, labels):
+                return False
+        return True
+
+    def assume(self, formulas: Sequence[Formula], causes: Sequence[int] = ()) -> bool:
         """Narrow to what all the formulas allow; return False if they cannot hold."""
-        leaves = deque(at for at, formula in enumerate(formulas) if isinstance(formula, Leaf))
-        junctions = deque(
-            at for at, formula in enumerate(formulas) if not isinstance(formula, Leaf)
-        )
-        queued = set(range(len(formulas)))
+        leaves = deque(at for at, formula in enumerate(formulas) if type(formula) is Leaf)
+        junctions = deque(at for at, formula in enumerate(formulas) if type(formula) is Junction)
+        queued = [True] * len(formulas)
+        runs = [0] * len(formulas)
         waiting: defaultdict[Var, list[int]] = defaultdict(list)
-        runs: Counter[int] = Counter()
         while leaves or junctions:
             self._deadline.check()
             position = (leaves or junctions).popleft()
             formula, mark = formulas[position], len(self.log)
-            self.cause = position if outermost else self.cause
+            self.cause = causes[position] if causes else self.cause
             if not self._assume_one(formula):
                 return False
             for variable, before, _, _ in self.log[mark:]:
                 for other in waiting.get(variable, ()):
-                    is_leaf = isinstance(formulas[other], Leaf)
+                    is_leaf = type(formulas[other]) is Leaf
                     worthwhile = before is None or (is_leaf and runs[other] < _MOST_TIGHTENINGS)
-                    if worthwhile and other not in queued:
-                        queued.add(other)
+                    if worthwhile and not queued[other]:
+                        queued[other] = True
                         (leaves if is_leaf else junctions).append(other)
-            queued.remove(position)
+            queued[position] = False
             runs[position] += 1
             if runs[position] == 1 and _reads_domains(formula):
                 for variable in filter(self._is_open, formula.variables):
@@ -139,7 +144,7 @@ class Inference:
     def _narrow(self, variable: Var, labels: Labels) -> bool:
         before = self.domain_of(variable)
         fresh = before is None or before is labels
-        after = labels if fresh else self._sets.intersection(before, labels)
+        after = labels if fresh else self._sets.intersection[before, labels]
         if after is not before:
             self._domains[variable] = after
             self.log.append(Narrowing(variable, before, after, self.cause))

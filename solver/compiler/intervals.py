@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 
 from solver.compiler.label_sets import Bounds, hull, integer_bounds, span, union
-from solver.encoding import encode
+from solver.encoding import distinct_labels
 from solver.labels import Labels
 from solver.language.nodes import Constant, Expression, Goal, Operation
 from solver.language.variables import Var
@@ -26,7 +26,7 @@ class Estimator:
             case Var():
                 return self._domain_of(node)
             case Constant(label):
-                return encode([label])[0]
+                return distinct_labels([label])
             case Operation((_, *items), "element"):
                 each = list(map(self.labels, items))
                 return None if None in each else union(filter(None, each))

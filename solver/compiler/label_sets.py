@@ -1,12 +1,12 @@
 """Intersections and unions of domains. On wide ranges they may keep too many labels."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 
 import numpy as np
 
+from solver.compiler.memo import Memo
 from solver.deadline import Deadline
-from solver.encoding import encode, shared_range
+from solver.encoding import distinct_labels, shared_range
 from solver.labels import ABSENT, LARGEST_INTEGER, Ascending, Labels, Range, Ranks
 
 Bounds = tuple[int, int]
@@ -21,15 +21,21 @@ class LabelSets:
 
     def __init__(self, deadline: Deadline) -> None:
         self._deadline = deadline
-        self._identity = cache(np.arange)
-        self._matched = cache(self._match)
-        self.intersection = cache(self._intersection)
+        self.ranks_within = Memo(self._match)
+        """Of a domain and a column: for each label of the column, its rank there or ABSENT."""
+        self.intersection = Memo(self._intersection)
+        """Of a domain and other labels: always a subset of the domain."""
+        self.ranks_of_columns = Memo(self._match_each)
+        self._identities: dict[int, Ranks] = {}
 
-    def ranks_within(self, domain: Labels, column: Labels) -> Ranks:
-        """For each label of the column, its rank in the domain or ABSENT."""
-        return self._identity(column.size) if column is domain else self._matched(domain, column)
+    def _match_each(
+        self, domains: Sequence[Labels], columns: Sequence[Labels]
+    ) -> tuple[Ranks, ...]:
+        return tuple(map(self.ranks_within.__getitem__, zip(domains, columns, strict=True)))
 
     def _match(self, domain: Labels, column: Labels) -> Ranks:
+        if column is domain:
+            return self._identities.setdefault(column.size, np.arange(column.size))
         if column.size <= _LABELS_PER_STEP:
             return domain.ranks_of(column)
         parts = []
@@ -39,14 +45,14 @@ class LabelSets:
         return np.concatenate(parts)
 
     def _intersection(self, domain: Labels, other: Labels) -> Labels:
-        """Always a subset of domain."""
         if is_wide(other):
             if isinstance(domain, Ascending) and is_wide(domain):
                 return domain.between(*other.bounds)  # type: ignore[attr-defined]
-            kept = np.flatnonzero(self.ranks_within(other, domain) != ABSENT)
+            kept = np.flatnonzero(self.ranks_within[other, domain] != ABSENT)
         else:
-            ranks = self.ranks_within(domain, other)
-            kept = np.sort(ranks[ranks != ABSENT])
+            ranks = self.ranks_within[domain, other]
+            kept = ranks[ranks != ABSENT]
+            kept.sort()
         return domain if kept.size == domain.size else domain.subset(kept)
 
 
@@ -65,7 +71,7 @@ def union(sets: Iterable[Labels]) -> Labels:
             f"a range of over {_MOST_MIXED_LABELS:,} integers cannot share a domain with other "
             "labels; narrow it, or use an integer for each of those"
         )
-    return encode([label for labels in distinct for label in labels.to_list()])[0]
+    return distinct_labels([label for labels in distinct for label in labels.to_list()])
 
 
 def hull(all_bounds: Sequence[Bounds]) -> Bounds:

@@ -1,39 +1,29 @@
 """Formulas as constraints of the flat model."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from solver.compiler import arithmetic
 from solver.compiler.builder import TRUE, Builder, Sum, negation, total
 from solver.compiler.inference import DIFFERENCES
-from solver.compiler.label_sets import WIDE, is_wide, require_no_overflow, union
+from solver.compiler.label_sets import WIDE, Bounds, is_wide, require_no_overflow, union
+from solver.compiler.memo import Memo
 from solver.compiler.normal_form import Formula, Junction, Leaf, Normaliser
 from solver.compiler.predicates import Predicates
-from solver.compiler.tabulation import MOST_CELLS, Tabulator
+from solver.compiler.tabulation import Rows, Tabulator
 from solver.compiler.terms import Terms
 from solver.deadline import Deadline
 from solver.facts import Facts
-from solver.labels import Ascending, Labels, Range
+from solver.labels import ABSENT, Labels, Range
 from solver.language import nodes
 from solver.language.functions import all_of
 from solver.language.nodes import Call, Comparison, Constant, Expression, Goal
 from solver.language.variables import Var
-from solver.language.walking import linear_parts
 from solver.model import AllDifferent
 
-SolveApart = Callable[[Call, tuple[Labels, ...]], Facts]
-
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-
-
-class _Rows(NamedTuple):
-    """Holds when the scope is among the facts or, if forbidding, is not."""
-
-    scope: Sequence[int]
-    facts: Facts
-    forbidding: bool = False
 
 
 class _Relation(NamedTuple):
@@ -43,7 +33,7 @@ class _Relation(NamedTuple):
     name: str
 
 
-_Primitive = _Rows | _Relation | Sum
+_Primitive = Rows | _Relation | Sum
 
 
 class Lowering:
@@ -51,8 +41,9 @@ class Lowering:
         self,
         builder: Builder,
         numbers: Mapping[Var, int],
+        tabulator: Tabulator,
         normaliser: Normaliser,
-        solve_apart: SolveApart,
+        solve_apart: Memo[Facts],
         deadline: Deadline,
     ) -> None:
         self._builder = builder
@@ -60,8 +51,9 @@ class Lowering:
         self._normaliser = normaliser
         self._solve_apart = solve_apart
         self._deadline = deadline
-        self._tabulator = Tabulator(lambda variable: builder.domains[numbers[variable]])
+        self._tabulator = tabulator
         self._predicates = Predicates(builder, deadline)
+        self._falsifiers = Memo(self._false_ranks)
         self.terms = Terms(builder, numbers, self._tabulator, self._count)
 
     def post(self, formula: Formula) -> None:
@@ -73,29 +65,81 @@ class Lowering:
                 self.post(part)
         elif isinstance(formula, Leaf) and _is_plain_distinct(formula):
             self._post_distinct(formula.goal.operands, conditions)
+        elif rows := self._tabulator.goal(formula):
+            self._builder.table(*rows)
+        elif isinstance(formula, Junction):
+            self._post_clause(formula.parts)
+        elif bounds := self._bounds_on_sum(formula):
+            self._builder.require(self.terms.number(formula.goal.operands[0], conditions), *bounds)
         else:
-            self._require(self._primitive(formula, conditions))
+            self._require(self._taken_apart(formula, conditions))
         for condition in conditions:
             self._builder.require(condition, 1)
+
+    def objective(self, cost: Expression) -> int:
+        """A variable for the cost, which must have a value."""
+        conditions: list[Sum] = []
+        variable = self._builder.variable(self.terms.number(cost, conditions))
+        self._builder.require(self._builder.every(conditions), 1)
+        return variable
 
     def truth(self, formula: Formula) -> Sum:
         self._deadline.check()
         conditions: list[Sum] = []
-        truth = self._reify(self._primitive(formula, conditions))
+        primitive = self._tabulator.goal(formula) or self._taken_apart(formula, conditions)
+        truth = self._reify(primitive)
         return self._builder.every([truth, *conditions])
 
     def _count(self, goal: Goal) -> Sum:
+        if rows := self._tabulator.goal(goal):
+            return self._reify(rows)
         return self.truth(self._normaliser.formula(goal, counted=True))
+
+    def _post_clause(self, parts: Sequence[Formula]) -> None:
+        """Forbid the one row of values that makes every part false."""
+        falsifying: dict[int, int] = {}
+        for part in parts:
+            variable, rank = self._literal(part)
+            if variable is None:
+                if rank:
+                    return
+            elif falsifying.setdefault(variable, rank) != rank:
+                return
+        self._builder.forbid(falsifying)
+
+    def _literal(self, formula: Formula) -> tuple[int | None, int]:
+        """A variable and the one value that makes the formula false, or else None and its truth."""
+        rows = self._tabulator.goal(formula)
+        if rows and len(rows.scope) == 1:
+            variable = rows.scope[0]
+            false = self._falsifiers[self._builder.domains[variable], rows.facts, rows.forbidding]
+            if len(false) == 1:
+                return variable, false[0]
+        truth = self._reify(rows) if rows else self.truth(formula)
+        return next(iter(truth.weights), None), truth.constant
+
+    def _false_ranks(self, domain: Labels, facts: Facts, forbidding: bool) -> list[int]:
+        listed = self._builder.sets.ranks_within[facts.columns[0], domain] != ABSENT
+        return (listed == forbidding).nonzero()[0].tolist()
+
+    def _bounds_on_sum(self, leaf: Leaf) -> Bounds | None:
+        """The ends of the range in a goal such as `(x + y).is_in(range(5))`."""
+        match leaf.goal:
+            case nodes.Membership((nodes.Operation() as operand,), Range() as labels):
+                is_interval = labels.size > 0 and labels.span.step == 1
+                if is_interval and not leaf.negated and self.terms.is_integer(operand):
+                    return labels.bounds
+        return None
 
     def _require(self, primitive: _Primitive) -> None:
         match primitive:
-            case _Rows(scope, facts, forbidding):
+            case Rows(scope, facts, forbidding):
                 self._builder.table(scope, facts, forbidding)
             case _Relation(difference, name) if name != "!=":
                 self._builder.require(difference, *DIFFERENCES[name])
             case _Relation(Sum(weights, constant)) if self._is_narrow_difference(weights):
                 scope = sorted(weights, key=weights.__getitem__)
-                self._all_different(scope, [0, constant])
+                self._all_different(zip(scope, [0, constant], strict=True))
             case _:
                 self._builder.require(self._reify(primitive), 1)
 
@@ -105,7 +149,7 @@ class Lowering:
 
     def _reify(self, primitive: _Primitive) -> Sum:
         match primitive:
-            case _Rows(scope, facts, forbidding):
+            case Rows(scope, facts, forbidding):
                 truth = self._builder.matches(scope, facts)
                 return negation(truth) if forbidding else truth
             case _Relation(difference, "==" | "!=" as name):
@@ -116,11 +160,8 @@ class Lowering:
                 return self._builder.at_least(excess, 0 if "=" in name else 1)
         return primitive
 
-    def _primitive(self, formula: Formula, conditions: list[Sum]) -> _Primitive:
+    def _taken_apart(self, formula: Formula, conditions: list[Sum]) -> _Primitive:
         """What the formula comes to, given that the truths added to conditions hold."""
-        is_atom = isinstance(formula, Leaf) and formula.match
-        if not is_atom and (tabled := self._tabulator.goal(formula, _most_cells(formula))):
-            return _Rows([self._numbers[variable] for variable in tabled.variables], *tabled[1:])
         if isinstance(formula, Junction):
             truths = [(self.truth(part), 1) for part in formula.parts]
             return _Relation(total(truths, -len(truths) if formula.every else -1), ">=")
@@ -129,13 +170,13 @@ class Lowering:
         own_conditions: list[Sum] = []
         positive = self._leaf(formula, own_conditions)
         defined = self._builder.every(own_conditions) if own_conditions else TRUE
-        if defined == TRUE and isinstance(positive, _Rows):
+        if defined == TRUE and isinstance(positive, Rows):
             return positive._replace(forbidding=not positive.forbidding)
         return negation(self._builder.every([self._reify(positive), defined]))
 
     def _leaf(self, leaf: Leaf, conditions: list[Sum]) -> _Primitive:
         if leaf.match:
-            return _Rows(self._scope(leaf.match.terms, conditions), leaf.match.facts)
+            return Rows(self._scope(leaf.match.terms, conditions), leaf.match.facts)
         match leaf.goal:
             case Comparison((left, right), name):
                 return self._comparison(left, right, name, conditions)
@@ -146,7 +187,7 @@ class Lowering:
             case Call() as call:
                 scope = self._scope(call.free, conditions)
                 domains = tuple(self._builder.domains[variable] for variable in scope)
-                return _Rows(scope, self._solve_apart(call, domains))
+                return Rows(scope, self._solve_apart[call, domains])
         operands = leaf.goal.operands
         self._scope(operands[:1], conditions)  # A lone term must have a value too.
         return self._count(all_of(one != other for one, other in combinations(operands, 2)))
@@ -165,8 +206,8 @@ class Lowering:
                 return self._comparison(*rounded, conditions)
             return self._predicate(_ORDERS[name], self._scope([left, right], conditions))
         scope = self._scope([left, right], conditions)
-        pairs = self.terms.equal_pairs(*(self._builder.domains[variable] for variable in scope))
-        return _Rows(scope, pairs, forbidding=name == "!=")
+        pairs = self.terms.equal_pairs[tuple(self._builder.domains[variable] for variable in scope)]
+        return Rows(scope, pairs, forbidding=name == "!=")
 
     def _against_fraction(
         self, left: Expression, right: Expression, name: str
@@ -188,30 +229,29 @@ class Lowering:
             return self._count(inside)
         variable = self.terms.variable(operand, conditions)
         if is_wide(labels):
-            labels = self._builder.sets.intersection(self._builder.domains[variable], labels)
-        return _Rows([variable], self.terms.one_of(labels))
+            labels = self._builder.sets.intersection[self._builder.domains[variable], labels]
+        return Rows([variable], self.terms.one_of[(labels,)])
 
     def _predicate(self, function: Callable[..., object], scope: Sequence[int]) -> _Primitive:
         table = self._predicates.table(function, scope)
-        return _Rows(scope, *table) if table else self._predicates.checked(function, scope)
+        return Rows(scope, *table) if table else self._predicates.checked(function, scope)
 
     def _post_distinct(self, operands: Sequence[Expression], conditions: list[Sum]) -> None:
         domains = self._builder.domains
         if all(map(self.terms.is_integer, operands)):
-            sums = [self.terms.number(operand, conditions) for operand in operands]
-            scope = [self._builder.variable(Sum(weights)) for weights, _ in sums]
-            self._all_different(scope, [constant for _, constant in sums])
+            shifted = [self.terms.shifted(operand, conditions) for operand in operands]
+            self._all_different(shifted)
         else:
             scope = self._scope(operands, conditions)
             labels = union(domains[variable] for variable in scope)
             copies = [self.terms.copy(variable, labels) for variable in scope]
-            self._all_different(copies, [0] * len(scope))
+            self._all_different((copy, 0) for copy in copies)
 
-    def _all_different(self, scope: Sequence[int], offsets: Sequence[int]) -> None:
+    def _all_different(self, shifted: Iterable[tuple[int, int]]) -> None:
         builder = self._builder
         distinct: dict[int, int] = {}
-        for variable, offset in zip(scope, offsets, strict=True):
-            if isinstance(builder.domains[variable], Ascending):
+        for variable, offset in shifted:
+            if offset:
                 require_no_overflow(max(map(abs, builder.bounds(Sum({variable: 1}, offset)))))
             if distinct.get(variable) == offset:
                 builder.refute(TRUE)
@@ -225,16 +265,3 @@ class Lowering:
 
 def _is_plain_distinct(leaf: Leaf) -> bool:
     return isinstance(leaf.goal, nodes.Distinct) and not leaf.negated
-
-
-def _most_cells(formula: Formula) -> int:
-    """A linear constraint is cheap as it is, so only a small table improves on it."""
-    if isinstance(formula, Leaf) and isinstance(formula.goal, Comparison):
-        left, right = formula.goal.operands
-        parts, _ = linear_parts((left, 1), (right, 1))
-        if all(isinstance(part, Var | Goal) for part in parts):
-            equation = formula.goal.name not in _ORDERS
-            if len(parts) <= 2:
-                return MOST_CELLS // 4 if equation else WIDE
-            return WIDE if equation and len(parts) == 3 else 1
-    return MOST_CELLS

@@ -1,9 +1,9 @@
 """Goals with their rules opened and their negations pushed to the leaves."""
 
-from collections.abc import Hashable
-from functools import cache, cached_property
+from collections.abc import Callable, Hashable
 from typing import NamedTuple, TypeAlias
 
+from solver.compiler.memo import Memo
 from solver.deadline import Deadline
 from solver.facts import Facts
 from solver.language.nodes import (
@@ -31,29 +31,26 @@ class Match(NamedTuple):
 class Leaf:
     """A goal with no connective on top. A call here has hidden variables, and is solved apart."""
 
+    __slots__ = ("goal", "match", "negated", "variables")
+
     def __init__(self, goal: Goal, negated: bool, match: Match | None = None) -> None:
         self.goal = goal
         self.negated = negated
         self.match = match
-
-    @cached_property
-    def variables(self) -> dict[Var, None]:
-        return free_variables(self.goal)
+        self.variables = free_variables(goal)
 
 
 class Junction:
     """Holds when every part does or, if not `every`, when some part does."""
 
+    __slots__ = ("every", "parts", "variables")
+
     def __init__(self, every: bool, parts: list["Formula"]) -> None:
         self.every = every
         self.parts = parts
-
-    @cached_property
-    def variables(self) -> dict[Var, None]:
-        found: dict[Var, None] = {}
-        for part in self.parts:
-            found |= part.variables
-        return found
+        self.variables: dict[Var, None] = {}
+        for part in parts:
+            self.variables |= part.variables
 
 
 Formula: TypeAlias = Leaf | Junction
@@ -62,15 +59,16 @@ Formula: TypeAlias = Leaf | Junction
 class Normaliser:
     """Strays are variables that only rule bodies use, though no rule made them."""
 
-    def __init__(self, strays: set[Var], deadline: Deadline) -> None:
-        self._strays = strays
+    def __init__(self, find_strays: Callable[[], set[Var]], deadline: Deadline) -> None:
+        self._find_strays = find_strays
+        self._strays: set[Var] | None = None
         self._deadline = deadline
-        self._select = cache(Facts.select)
+        self._select = Memo(Facts.select)
 
     def formula(self, goal: Goal, negated: bool = False, *, counted: bool = False) -> Formula:
         """A goal that is counted as 0 or 1 cannot leave its hidden variables to the search."""
         goal, negated = self._opened(goal, negated, counted)
-        if not isinstance(goal, Conjunction | Disjunction):
+        if not isinstance(goal, (Conjunction, Disjunction)):
             return Leaf(goal, negated, self._match(goal) if isinstance(goal, Atom) else None)
         every = isinstance(goal, Conjunction) != negated
         parts = []
@@ -78,7 +76,7 @@ class Normaliser:
         while pending:
             self._deadline.check()
             goal, negated = self._opened(*pending.pop(), counted)
-            joins = isinstance(goal, Conjunction | Disjunction)
+            joins = isinstance(goal, (Conjunction, Disjunction))
             if joins and (isinstance(goal, Conjunction) != negated) == every:
                 pending += ((part, negated) for part in goal.operands[::-1])  # type: ignore[misc]
             else:
@@ -98,10 +96,10 @@ class Normaliser:
         if facts.row_count == 0:
             facts = Facts.empty(len(atom.operands))
         kept = tuple(positions.values())
-        return Match(tuple(positions), self._select(facts, tuple(constants), tuple(repeats), kept))
+        return Match(tuple(positions), self._select[facts, tuple(constants), tuple(repeats), kept])
 
     def _opened(self, goal: Goal, negated: bool, counted: bool) -> tuple[Goal, bool]:
-        while isinstance(goal, Negation | Call):
+        while isinstance(goal, (Negation, Call)):
             if isinstance(goal, Negation):
                 goal, negated = goal.operands[0], not negated
                 continue
@@ -113,6 +111,8 @@ class Normaliser:
         return goal, negated
 
     def _require_no_stray(self, call: Call) -> None:
+        if self._strays is None:
+            self._strays = self._find_strays()
         for stray in filter(self._strays.__contains__, call.free):
             raise ValueError(
                 f"{call!r} is negated or counted, and uses {stray!r}, which was made outside it; "

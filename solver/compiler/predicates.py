@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from solver.compiler.builder import Builder, Sum
-from solver.compiler.label_sets import span
+from solver.compiler.builder import BIT, Builder, Sum
 from solver.compiler.tabulation import MOST_AXES, facts_of_grid
 from solver.deadline import Deadline
 from solver.facts import Facts
@@ -38,7 +37,7 @@ class Predicates:
     def checked(self, function: Function, scope: Sequence[int]) -> Sum:
         """The truth of the function, which the search will call."""
         distinct = list(dict.fromkeys(scope))
-        truth = self._builder.helper(span((0, 1)), distinct)
+        truth = self._builder.helper(BIT, distinct)
         agrees = partial(_agrees, function, list(map(distinct.index, scope)))
         self._builder.constraints.append(Check((*distinct, truth), agrees))
         return Sum({truth: 1})

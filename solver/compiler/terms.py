@@ -5,7 +5,6 @@ conditions, and returns something harmless for when it has none.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,9 @@ import numpy as np
 from solver.compiler import arithmetic
 from solver.compiler.builder import FALSE, TRUE, Builder, Sum, negation, total
 from solver.compiler.label_sets import WIDE, integer_bounds, is_wide, span, union
+from solver.compiler.memo import Memo
 from solver.compiler.tabulation import Tabulator
-from solver.encoding import encode
+from solver.encoding import distinct_labels, encode, single
 from solver.facts import Facts
 from solver.labels import ABSENT, Ascending, Labels
 from solver.language.nodes import Constant, Expression, Goal, Operation
@@ -35,17 +35,17 @@ class Terms:
         self._tabulator = tabulator
         self._count = count
         self._lowered: dict[Expression, tuple[Sum, Sum]] = {}
-        self.equal_pairs = cache(self._equal_pairs)
-        self.one_of = cache(Facts.one_of)
+        self.equal_pairs = Memo(self._equal_pairs)
+        self.one_of = Memo(Facts.one_of)
 
     def forget(self) -> None:
         """Share no helper with earlier goals, so that each removal has one goal to blame."""
         self._lowered.clear()
 
     def is_integer(self, node: Expression) -> bool:
+        if isinstance(node, Var):
+            return isinstance(self._builder.domains[self._numbers[node]], Ascending)
         match node:
-            case Var():
-                return isinstance(self._builder.domains[self._numbers[node]], Ascending)
             case Constant(label):
                 return isinstance(label, int)
             case Operation((_, *items), "element"):
@@ -53,9 +53,18 @@ class Terms:
         return True
 
     def number(self, node: Expression, conditions: list[Sum]) -> Sum:
+        if type(node) is Var:
+            return self._part(node, conditions)
         weights, constant = linear_parts((node, 1))
         parts = [(self._part(part, conditions), weight) for part, weight in weights.items()]
         return total(parts, constant)
+
+    def shifted(self, node: Expression, conditions: list[Sum]) -> tuple[int, int]:
+        """A variable and a constant that add up to an integer expression."""
+        if type(node) is Var:
+            return self._numbers[node], 0
+        weights, constant = self.number(node, conditions)
+        return self._builder.variable(Sum(weights)), constant
 
     def variable(self, node: Expression, conditions: list[Sum]) -> int:
         """A variable with the expression's label, which need not be an integer."""
@@ -63,7 +72,7 @@ class Terms:
             case Var():
                 return self._numbers[node]
             case Constant(label):
-                return self._builder.helper(encode([label])[0], ())
+                return self._builder.helper(distinct_labels([label]), ())
             case Operation((index, *items), "element") if items:
                 return self._element(index, items, conditions)
         return self._builder.variable(self.number(node, conditions))
@@ -77,8 +86,10 @@ class Terms:
         return copy
 
     def _part(self, node: Expression, conditions: list[Sum]) -> Sum:
-        if isinstance(node, Var) and self.is_integer(node):
-            return Sum({self._numbers[node]: 1})
+        if type(node) is Var:
+            number = self._numbers[node]
+            if isinstance(self._builder.domains[number], Ascending):
+                return Sum({number: 1})
         if node not in self._lowered:
             own_conditions: list[Sum] = []
             value = self._lower(node, own_conditions)
@@ -94,8 +105,7 @@ class Terms:
         if not isinstance(node, Operation):
             return self._as_integer(self.variable(node, conditions), node)
         if tabled := self._tabulator.expression(node):
-            scope = [self._numbers[variable] for variable in tabled.variables]
-            return Sum({self._result(scope, tabled.facts): 1})
+            return Sum({self._builder.result(*tabled): 1})
         if node.name != "element":
             operands = [self.number(operand, conditions) for operand in node.operands]
             return arithmetic.apply(self._builder, node.name, operands, conditions)
@@ -103,12 +113,6 @@ class Terms:
             conditions.append(FALSE)
             return FALSE
         return self._as_integer(self.variable(node, conditions), node)
-
-    def _result(self, scope: Sequence[int], facts: Facts) -> int:
-        """A variable for the last column of facts, which the other columns determine."""
-        result = self._builder.helper(facts.columns[-1], scope)
-        self._builder.table([*scope, result], facts, forbidding=False)
-        return result
 
     def _as_integer(self, variable: int, node: Expression) -> Sum:
         domain = self._builder.domains[variable]
@@ -127,10 +131,10 @@ class Terms:
         if all(isinstance(item, Constant) for item in items):
             labels: list[Any] = [item.label for item in items]  # type: ignore[attr-defined]
             columns = [encode(np.arange(len(items))), encode(labels)]
-            return self._result([position], Facts.from_columns(columns, (2, len(items))))
+            return self._builder.result([position], Facts.from_columns(columns, (2, len(items))))
         choices = []
         for number, item in enumerate(items):
-            chosen = self._builder.matches([position], self.one_of(span((number, number))))
+            chosen = self._builder.matches([position], self.one_of[(single(number),)])
             item_conditions: list[Sum] = []
             choices.append((self.variable(item, item_conditions), chosen))
             missing = negation(self._builder.every(item_conditions))
@@ -162,12 +166,12 @@ class Terms:
         if all(isinstance(domain, Ascending) and domain.size > WIDE for domain in domains):
             self._builder.require(Sum({left: 1, right: -1}), 0, 0, when=when)
         else:
-            self._builder.table([left, right], self.equal_pairs(*domains), False, when)
+            self._builder.table([left, right], self.equal_pairs[domains], False, when)
 
     def _equal_pairs(self, left: Labels, right: Labels) -> Facts:
         swapped = is_wide(right) or left.size < right.size
         larger, smaller = (right, left) if swapped else (left, right)
-        ranks = self._builder.sets.ranks_within(larger, smaller)
+        ranks = self._builder.sets.ranks_within[larger, smaller]
         shared = np.flatnonzero(ranks != ABSENT)
         pairs = np.array([ranks[shared], shared])
         return Facts.from_ranks([left, right], pairs[::-1] if swapped else pairs)

@@ -58,7 +58,9 @@ def element(items: Sequence[Any], index: Term, *more_indexes: Term) -> Expressio
 def spread(items: Iterable[Any]) -> Iterator[Any]:
     """The items, with collections opened. A tuple is a label unless it holds an expression."""
     for item in items:
-        if isinstance(item, np.ndarray):
+        if isinstance(item, Expression):
+            yield item
+        elif isinstance(item, np.ndarray):
             yield from item.flat
         elif _is_collection(item):
             yield from spread(item)

@@ -221,6 +221,8 @@ class Call(Goal):
 
 def term(value: Term) -> Expression:
     """An expression as it is, and a label as a constant."""
+    if type(value) is int:
+        return Constant(value)
     if value is _:
         raise TypeError("_ stands only as an argument of a relation or a rule; use a variable")
     if isinstance(value, Expression):
@@ -239,7 +241,7 @@ def term(value: Term) -> Expression:
 def operation(name: str, *values: Term) -> Expression:
     operands = tuple(map(term, values))
     for operand in operands[:1] if name == "element" else operands:
-        if isinstance(operand, Constant) and not isinstance(operand.label, int):
+        if type(operand) is Constant and not isinstance(operand.label, int):
             raise TypeError(f"arithmetic needs integers, and {operand.label!r} is not one")
     return Operation(operands, name)
 
@@ -259,6 +261,8 @@ def require_goal(candidate: object) -> Goal:
 
 
 def _joinable(other: object) -> Goal:
-    if isinstance(other, Expression | int) and not isinstance(other, Goal | bool):
+    if isinstance(other, Goal):
+        return other
+    if isinstance(other, Expression | int) and not isinstance(other, bool):
         raise TypeError(f"{other!r} is not a goal: {_PARENTHESES}")
     return require_goal(other)

@@ -1,22 +1,37 @@
 """Reading trees of nodes. Chains of one operator can be very long, so these use no recursion."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar, cast
+from itertools import repeat
+from typing import Any, TypeVar
 
 from solver.language.nodes import Call, Constant, Expression, Operation
 from solver.language.variables import Var
 
 Node = TypeVar("Node", bound=Expression)
+Terms = Iterable[tuple[Expression, int]]
 
 
 def mentioned(roots: Iterable[Expression]) -> dict[Var, None]:
     """The variables that are written outside rule bodies, in order of first appearance."""
-    return {node: None for node in walk(roots, "operands") if isinstance(node, Var)}
+    return _variables(list(roots)[::-1], "operands")
 
 
-def free_variables(root: Expression) -> dict[Var, None]:
-    """The variables that a node's value depends on."""
-    return {node: None for node in walk([root], "free") if isinstance(node, Var)}
+def free_variables(*roots: Expression) -> dict[Var, None]:
+    """The variables that the nodes' values depend on, in order of first appearance."""
+    return _variables(list(roots[::-1]), "free")
+
+
+def _variables(pending: list[Expression], part_of_calls: str) -> dict[Var, None]:
+    found: dict[Var, None] = {}
+    opened: set[Expression] = set()
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Var):
+            found[node] = None
+        elif type(node) is not Constant and node not in opened:
+            opened.add(node)
+            pending += (getattr(node, part_of_calls) if type(node) is Call else node.operands)[::-1]
+    return found
 
 
 def walk(roots: Iterable[Expression], part_of_calls: str) -> Iterator[Expression]:
@@ -26,7 +41,7 @@ def walk(roots: Iterable[Expression], part_of_calls: str) -> Iterator[Expression
     while pending:
         node = pending.pop()
         parts = node.operands
-        if isinstance(node, Call):
+        if type(node) is Call:
             parts = (*parts, node.body) if part_of_calls == "both" else getattr(node, part_of_calls)
         if parts:
             if node in opened:
@@ -36,15 +51,17 @@ def walk(roots: Iterable[Expression], part_of_calls: str) -> Iterator[Expression
         yield node
 
 
-def chain(root: Node, kind: type[Expression]) -> Iterator[Node]:
+def chain(root: Node, kind: type[Expression]) -> list[Node]:
     """The parts of a run of conjunctions or disjunctions, from left to right."""
-    pending: list[Expression] = [root]
+    parts = []
+    pending: list[Any] = [root]
     while pending:
         node = pending.pop()
-        if isinstance(node, kind):
+        if type(node) is kind:
             pending += node.operands[::-1]
         else:
-            yield cast(Node, node)
+            parts.append(node)
+    return parts
 
 
 def linear_parts(*weighted: tuple[Expression, int]) -> tuple[dict[Expression, int], int]:
@@ -52,46 +69,51 @@ def linear_parts(*weighted: tuple[Expression, int]) -> tuple[dict[Expression, in
 
     A part whose weight is 0 stays, since it may still divide by zero.
     """
-    weights: dict[Expression, int] = {}
-    for node, weight in weighted:
-        weights[node] = weights.get(node, 0) + weight
-    # A node may be shared, so its weight goes down only once all of it has arrived.
-    terms_of = {}
-    parents: dict[Expression, int] = {}
-    pending = list(weights)[::-1]
-    while pending:
-        if (node := pending.pop()) not in terms_of:
-            terms_of[node] = _linear_terms(node)
-            for operand, _ in terms_of[node][::-1]:
-                parents[operand] = parents.get(operand, 0) + 1
-                pending.append(operand)
-    pending = [node for node in weights if node not in parents]
+    parts: dict[Expression, int] = {}
+    terms_of: dict[Expression, Terms] = {}
+    uses: dict[Expression, int] = {}
+    pending = [node for node, _ in weighted[::-1]]
     while pending:
         node = pending.pop()
-        for operand, factor in terms_of[node]:
-            weights[operand] = weights.get(operand, 0) + factor * weights[node]
-            parents[operand] -= 1
-            if parents[operand] == 0:
-                pending.append(operand)
-    parts: dict[Expression, int] = {}
+        if type(node) is Constant and isinstance(node.label, int):
+            continue
+        if node in uses:
+            uses[node] += 1
+        elif type(node) is Operation and (terms := _linear_terms(node)):
+            terms_of[node], uses[node] = terms, 1
+            pending += node.operands[::-1]
+        else:
+            parts[node] = 0
+    # A sum may be shared, so its weight goes down to its terms only once all of it has arrived.
+    arrived = dict.fromkeys(uses, 0)
     constant = 0
-    for node, terms in terms_of.items():
-        if isinstance(node, Constant) and isinstance(node.label, int):
-            constant += weights[node] * node.label
-        elif not terms:
-            parts[node] = weights[node]
+    ready: list[tuple[Terms, int]] = [(weighted, 1)]
+    for terms, factor in ready:
+        for node, weight in terms:
+            if node in parts:
+                parts[node] += weight * factor
+            elif node in uses:
+                arrived[node] += weight * factor
+                uses[node] -= 1
+                if uses[node] == 0:
+                    ready.append((terms_of[node], arrived[node]))
+            else:
+                constant += weight * factor * node.label  # type: ignore[attr-defined]
     return parts, constant
 
 
-def _linear_terms(node: Expression) -> list[tuple[Expression, int]]:
-    if isinstance(node, Operation):
-        match node.name, node.operands:
-            case "+", operands:
-                return [(operand, 1) for operand in operands]
-            case "-", (left, right):
-                return [(left, 1), (right, -1)]
-            case "neg", (operand,):
-                return [(operand, -1)]
-            case "*", (Constant(factor), operand) | (operand, Constant(factor)):
-                return [(operand, factor)]
-    return []
+def _linear_terms(node: Operation) -> Terms | None:
+    name, operands = node.name, node.operands
+    if name == "+":
+        return zip(operands, repeat(1))
+    if name == "-":
+        return (operands[0], 1), (operands[1], -1)
+    if name == "neg":
+        return [(operands[0], -1)]
+    if name == "*" and len(operands) == 2:
+        left, right = operands
+        if type(left) is Constant:
+            return [(right, left.label)]
+        if type(right) is Constant:
+            return [(left, right.label)]
+    return None

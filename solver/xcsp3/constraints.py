@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from solver.language.functions import all_different, all_of, any_of, element, maximum, minimum
-from solver.language.nodes import Constant, Expression, Goal, operation
+from solver.language.nodes import Constant, Expression, Goal, Membership, operation
 from solver.language.relations import Relation
 from solver.xcsp3 import globals as meanings
 from solver.xcsp3.document import Element, Template, allow, flag
@@ -136,7 +136,11 @@ class ConstraintReader:
 
     def _read_rowset(self, tag: str, arity: int) -> Rowset:
         child = self._template.child(tag)
-        return Rowset(f"{tag}_line_{child.sourceline}", read_rows(child.text or "", arity))
+        text, known = (child.text or "").strip(), self._names.rowsets
+        if (tag, text, arity) not in known:
+            name = f"{tag}_line_{child.sourceline}"
+            known[tag, text, arity] = Rowset(name, read_rows(text, arity))
+        return known[tag, text, arity]
 
     def _intension(self) -> Goal:
         return as_goal(self._one("function"))
@@ -189,15 +193,15 @@ class ConstraintReader:
 
     def _cardinality(self) -> Goal:
         terms, listed = self.terms("list"), self._template.child("values", "closed")
-        values, goals = self.terms(listed), []
+        values, goals = self.terms(listed), list[Goal]()
         for value, word in _paired(
             values, self._names.words(self._template.text("occurs")), "occurs"
         ):
             count = operation("+", 0, *(term == value for term in terms))
-            exact = not INTERVAL.fullmatch(word)
-            goals.append(
-                count == read_expression(word, self._names) if exact else _within(count, word)
-            )
+            if INTERVAL.fullmatch(word):
+                goals.append(Membership((count,), integer_set(word)))
+            else:
+                goals.append(count == read_expression(word, self._names))
         if flag(listed, "closed"):
             goals += (any_of(term == value for value in values) for term in terms)
         return all_of(goals)

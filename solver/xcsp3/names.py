@@ -13,6 +13,7 @@ from solver.encoding import finite_labels
 from solver.labels import Labels
 from solver.language.variables import Var, cell_names
 from solver.xcsp3.document import Element, allow, at
+from solver.xcsp3.tables import Rowset
 
 MOST_VARIABLES = 2_000_000
 MOST_LISTED = 10_000_000
@@ -28,6 +29,8 @@ _SIZE = re.compile(r"(?:\[[0-9]+\])+")
 class Names:
     def __init__(self) -> None:
         self.variables: dict[str, Var] = {}
+        self.rowsets: dict[tuple[str, str, int], Rowset] = {}
+        """By tag, text and arity, so that equal tables are one relation."""
         self._arrays: dict[str, NDArray[Any]] = {}
         self._domain = cache(integer_set)
 
