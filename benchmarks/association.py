@@ -16,7 +16,7 @@ import numpy as np
 from glyphs import PackedLookup, each, read_glyphs, require_equal
 from measure import peak_resident_megabytes, print_table, seconds, shortest_times
 
-from pixlog.labelling import Labelling
+from pixlog.pictures.labelling import Labelling
 from solver import Relation, Var, _, backends, query
 from solver.association import Memory, complete
 from solver.association.windows import Windows

@@ -19,7 +19,7 @@ from measure import peak_resident_megabytes, print_table, seconds, shortest_time
 from peers import Orb, RotatedTemplates
 from PIL import Image
 
-from pixlog.evaluate import labelled_photos
+from pixlog.photos.truth import labelled_photos
 from vision import Recognizer, Tally, evaluate
 from vision.rendering import hardware, junk, render_set, silhouette
 

@@ -1,47 +1,36 @@
-"""Saving the files that commands make."""
+"""The files that commands make: never one of their inputs, and never left half written."""
 
-import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
-import numpy as np
-from PIL import Image
+from vision.saving import replacing
 
-from pixlog.labelling import Labelling, Mask
-from vision.picture import Levels
+
+def is_same_file(first: Path, second: Path) -> bool:
+    """Also where the system ignores letter case. A file that is not there yet is no other."""
+    return first.exists() and second.exists() and first.samefile(second)
 
 
 def require_png_apart_from(output: Path, inputs: Iterable[Path]) -> None:
     if output.suffix.lower() != ".png":
         raise ValueError(f"the result is saved as PNG, so give {output} the ending .png")
-    if output.exists() and any(file.exists() and output.samefile(file) for file in inputs):
+    require_folder_for(output)
+    if output.exists() and any(is_same_file(output, file) for file in inputs):
         raise ValueError(f"{output} is one of the inputs; save the result under another name")
 
 
-def save_labels(image: Levels, known: Mask, labelling: Labelling, output: Path) -> None:
-    """The pixels that are not known are clear."""
-    colour = labelling.colour(image)
-    options = {}
-    if known.all():
-        bands = colour
-    elif labelling.deep:
-        # Pillow writes no 16-bit alpha, so a level that is not in use stands for clear.
-        unused = np.setdiff1d(np.arange(labelling.white + 1), colour[known])
-        if unused.size == 0:
-            raise ValueError(f"cannot write {output}: every grey level is in use; try --json")
-        options["transparency"] = int(unused[0])
-        bands = np.where(known[..., np.newaxis], colour, unused[0]).astype(np.uint16)
-    else:
-        bands = np.dstack([colour, known * np.uint8(255)])
-    encoded = io.BytesIO()
-    Image.fromarray(bands[..., 0] if bands.shape[-1] == 1 else bands).save(
-        encoded, "PNG", **options
-    )
-    write_file(output, encoded.getvalue())
+def require_folder_for(output: Path) -> None:
+    """Checked before the work, which may be long."""
+    if not output.parent.is_dir():
+        raise ValueError(f"cannot write {output}: there is no folder {output.parent}")
 
 
-def write_file(output: Path, content: bytes) -> None:
+@contextmanager
+def saving(output: Path) -> Iterator[BinaryIO]:
     try:
-        output.write_bytes(content)
+        with replacing(output) as file:
+            yield file
     except OSError as error:
         raise ValueError(f"cannot write {output}: {error.strerror}") from None

@@ -20,11 +20,8 @@ def connect(path: Path, *, create: bool = False) -> sqlite3.Connection:
     missing = IndexFileError(f"there is no index {path}; pixlog index makes one")
     if not create and not path.exists():
         raise missing
-    address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
     with translated(path):
-        connection = sqlite3.connect(
-            address, _PATIENCE, uri=True, isolation_level=None, check_same_thread=False
-        )
+        connection = sqlite3.connect(path, _PATIENCE, isolation_level=None, check_same_thread=False)
         try:
             connection.execute("PRAGMA foreign_keys = ON")
             with transaction(connection, writing=create):

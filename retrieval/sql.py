@@ -22,7 +22,6 @@ _ORDERS = {
     "above": "a.y0 + a.y1 < b.y0 + b.y1",
     "below": "a.y0 + a.y1 > b.y0 + b.y1",
 }
-_NAMES_LISTED = 8
 
 
 class Compiled:
@@ -96,11 +95,11 @@ class Compiled:
         return self._bound(self._ids[key])
 
     def _advice(self, key: str) -> str:
+        from solver.language.printing import first_few
+
         if near := get_close_matches(key, self._names, 1, 0.5):
             return f"did you mean {self._names[near[0]]!r}?"
-        names = sorted(self._names.values()) or ["none yet"]
-        more = " and more" if len(names) > _NAMES_LISTED else ""
-        return f"the index knows {', '.join(names[:_NAMES_LISTED])}{more}"
+        return f"the index knows {first_few(sorted(self._names.values())) or 'none yet'}"
 
     def _bound(self, number: int) -> str:
         self.parameters[f"n{number}"] = number

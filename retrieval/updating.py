@@ -15,7 +15,7 @@ from retrieval.analysis import Analysis, Detector
 from retrieval.database import transaction
 from retrieval.dispatch import Outcome, analyse_all
 from retrieval.records import Recorder
-from retrieval.walking import File, walk
+from retrieval.walking import File, Walk
 
 Progress = Callable[[int, int], None]
 
@@ -61,9 +61,9 @@ class Updater:
         self._copies: dict[bytes, list[File]] = {}
 
     def run(self, executor: Executor | None, prune: bool, most_pixels: int) -> Update:
-        closed: list[tuple[Path, str]] = []
-        seen = self._survey(closed)
-        self._remove_missing(closed, is_empty=seen == 0, prune=prune)
+        walk = Walk(self._folder)
+        seen = self._survey(walk)
+        self._remove_missing(walk.closed, is_empty=seen == 0, prune=prune)
         self._progress(0, self._due)
         try:
             with closing(
@@ -79,14 +79,13 @@ class Updater:
         self._forget_unused()
         return self._update
 
-    def _survey(self, closed: list[tuple[Path, str]]) -> int:
+    def _survey(self, walk: Walk) -> int:
         """Fill `seen` with the folder's files and `due` with those to look at; count the former."""
         run = self._connection.execute
         run("CREATE TEMP TABLE seen (path PRIMARY KEY, stamp, on_other_drive) WITHOUT ROWID")
         with transaction(self._connection):
-            seen = self._connection.executemany(
-                "INSERT INTO seen VALUES (?, ?, ?)", walk(self._folder, closed)
-            ).rowcount
+            seen = self._connection.executemany("INSERT INTO seen VALUES (?, ?, ?)", walk).rowcount
+        self._adopt_other_paths(walk)
         run("CREATE TEMP TABLE unused AS SELECT analysis FROM released")
         # An unreadable photo is tried again: the cause may be gone while the file is as it was.
         run(
@@ -103,6 +102,28 @@ class Updater:
             )
         self._update.unchanged = seen - self._due
         return seen
+
+    def _adopt_other_paths(self, walk: Walk) -> None:
+        """Photos that were indexed through a link, or in another letter case, take this path."""
+        run = self._connection.execute
+        suspects = run(
+            "SELECT path FROM photos WHERE stamp IN (SELECT stamp FROM seen) "
+            "AND path NOT IN (SELECT path FROM seen)"
+        )
+        for other in {os.path.dirname(os.fsdecode(path)) for (path,) in suspects}:  # noqa: PTH120
+            own = walk.entered_as(other)
+            if own is None or own.path == other:
+                continue
+            old, new = below(Path(other)), below(Path(own.path))
+            inside = "path > ? AND path < ? AND NOT instr(substr(path, ?), ?)"
+            bounds = *old, len(old[0]) + 1, os.sep.encode()
+            with transaction(self._connection, writing=True):
+                for (path,) in run(f"SELECT path FROM photos WHERE {inside}", bounds).fetchall():
+                    run(
+                        "UPDATE OR IGNORE photos SET path = ?, on_other_drive = ? WHERE path = ?",
+                        (new[0] + path.removeprefix(old[0]), own.on_other_drive, path),
+                    )
+                run(f"DELETE FROM photos WHERE {inside}", bounds)
 
     def _remove_missing(
         self, closed: list[tuple[Path, str]], *, is_empty: bool, prune: bool

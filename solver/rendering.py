@@ -1,8 +1,6 @@
 """Queries, answers and explanations for rich. Users' text is never read as markup."""
 
-import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -11,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from solver.language.printing import brief
+from solver.plain_text import answer_lines, printable
 
 if TYPE_CHECKING:
     from solver.answer import Answer
@@ -25,14 +24,6 @@ _AGREEMENTS = {
     "unconfirmed": "The result is unconfirmed: only one backend finished.",
     "unfinished": "No backend finished.",
 }
-_CELL = re.compile(r"(.+)\[(\d+)\]")
-
-
-def printable(text: str) -> str:
-    """Text with its control characters escaped, since it could steer the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def table(
@@ -47,23 +38,6 @@ def table(
     return made
 
 
-def answer_lines(answer: "Answer") -> list[tuple[str, str]]:
-    """Names and labels, with `x[2][0]`, `x[2][1]` and so on gathered as the row `x[2]`."""
-
-    def row_name(name: str) -> str:
-        return match[1] + "[]" if (match := _CELL.fullmatch(name)) else name
-
-    width = min(4, max((len(str(label)) for label in answer.values()), default=0))
-    lines = []
-    for row, group in groupby(answer, row_name):
-        names = list(group)
-        if names == [f"{row[:-2]}[{index}]" for index in range(len(names))]:
-            lines.append((row[:-2], " ".join(str(answer[name]).rjust(width) for name in names)))
-        else:
-            lines += [(name, str(answer[name])) for name in names]
-    return lines
-
-
 def answer_table(answer: "Answer") -> RenderableType:
     if not answer.keys():
         return Text("yes")
@@ -71,7 +45,7 @@ def answer_table(answer: "Answer") -> RenderableType:
     for _ in range(3):
         grid.add_column(overflow="fold")
     for name, labels in answer_lines(answer):
-        grid.add_row(Text(printable(name), "bold"), "=", Text(printable(labels)))
+        grid.add_row(Text(name, "bold"), "=", Text(labels))
     return grid
 
 

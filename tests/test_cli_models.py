@@ -2,7 +2,9 @@
 
 import csv
 import json
+from itertools import islice
 from pathlib import Path
+from runpy import run_path
 
 import pytest
 
@@ -24,6 +26,10 @@ QUERY = query([all_different(line) for line in (*cell, *cell.T)])
 <constraints><intension> lt(x[0],x[1]) </intension></constraints>
 <objectives><maximize> x[0] </maximize></objectives></instance>""",
     "listed.py": "from solver import *\nmodel = lambda values, word: query(Var(word, values))",
+    "odd.py": """from solver import *
+QUERY = query(Var("100%s", ["%d", 'é"\\n', (1, 2), None]), Var.array("v", 2, [5, 2**60]))
+""",
+    "ground.py": "from solver import *\nQUERY = query()",
     "endless.py": "from solver import *\nQUERY = query(Var.array('v', 40, range(9)))",
     "typo.py": "from solver import *\nx = Var('x', range(3))\nQUERY = query(1 < x < 2)",
     "syntax.py": "\nQUERY = (",
@@ -56,6 +62,11 @@ def run(tmp_path, monkeypatch, capsys):
         ("pairs.py --param n=3 --param gap=5", "There is no answer.\n"),
         ("pairs.py --param n=1 --all", "There is no answer.\n"),
         ("listed.py --param values=[3,4] --param word=ab --all", "ab = 3\nab = 4\n"),
+        (
+            "grid.py --limit 2 --backend dfs",
+            "cell[0] = red blue, cell[1] = blue red\ncell[0] = blue red, cell[1] = red blue\n",
+        ),
+        ("ground.py --all", "yes\n"),
         ("best.xml", "x = 4 5\nObjective 4: optimal.\n"),
     ],
 )
@@ -82,6 +93,19 @@ def test_solve_prints_json(run, command, status, objective, count, answers):
         "count": count,
         "answers": answers,
     }
+
+
+@pytest.mark.parametrize(
+    ("file", "limit"), [("odd.py", 99), ("odd.py", 3), ("ground.py", 2), ("endless.py", 3000)]
+)
+def test_many_answers_are_printed_as_the_query_gives_them(run, file, limit):
+    expected = list(map(dict, islice(run_path(file)["QUERY"].using("native"), limit)))
+    command = f"solve {file} --limit {limit} --backend native"
+    report = json.loads(run(f"{command} --json")[1])
+    assert report["answers"] == json.loads(json.dumps(expected))
+    assert report["count"] == (len(expected) if len(expected) < limit else None)
+    lines = run(command)[1].splitlines()
+    assert len(lines) == len(set(lines)) == len(expected)
 
 
 @pytest.mark.parametrize("option", ["--count", "--all"])

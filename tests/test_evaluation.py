@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pixlog.truth import read_truth
+from pixlog.photos.truth import read_truth
 from vision import Detection, Tally, Truth, evaluate
 
 SPANS = st.lists(st.tuples(st.integers(0, 4), st.integers(1, 5)), max_size=4)
@@ -69,11 +69,13 @@ def test_truth_as_people_save_it(tmp_path, text):
     [
         ("object", "thing", "no column 'object'"),
         ("30.5", "wide", "line 2.*four numbers"),
+        ("30.5", "nan", "line 2.*four numbers"),
+        ("bolt", "écrou", "not UTF-8 text; save it as CSV UTF-8$"),
         ("30.5", "0", "line 2.*greater"),
         ("b.jpg,", ",bolt", "line 4.*no image"),
     ],
 )
 def test_truth_with_a_mistake(tmp_path, old, new, message):
-    (tmp_path / "truth.csv").write_text(CLEAN.replace(old, new))
+    (tmp_path / "truth.csv").write_text(CLEAN.replace(old, new), encoding="cp1252")
     with pytest.raises(ValueError, match=f"truth.csv.*{message}"):
         read_truth(tmp_path / "truth.csv")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from shapes import examples, item, names, photo
 
-from pixlog.evaluate import labelled_photos
+from pixlog.photos.truth import labelled_photos
 from vision import AssociativeMemory, Recognizer, Tally, TeachingError, evaluate
 from vision.filters import disc
 from vision.hu.moments import hu_invariants, rooted, window_invariants

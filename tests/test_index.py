@@ -16,7 +16,7 @@ from distributed import Client
 from painted import Reader, paint, stems
 from shapes import save
 
-from pixlog.evaluate import labelled_photos
+from pixlog.photos.truth import labelled_photos
 from retrieval import Index, IndexFileError, ProcessPool, QueryError, Update
 from retrieval.measure import measure_queries
 
@@ -316,3 +316,38 @@ def test_executors_find_what_detection_does(index, rendered, hardware_recognizer
     ]
     scores = measure_queries(index.names, present).detected
     assert min(scores.precision, scores.recall) >= 0.99
+
+
+@pytest.mark.parametrize("own", ["photos/linked", "outside"])
+@pytest.mark.parametrize("parent_first", [True, False])
+def test_a_folder_with_two_paths_is_listed_once(index, own, parent_first):
+    fill(1)
+    edited, deleted, _ = fill(3, "outside/deep")
+    Path("photos/linked").symlink_to("../outside")
+    first, second = ("photos", own) if parent_first else (own, "photos")
+    index.update(first, Reader())
+    paint(edited, "ring")
+    deleted.unlink()
+    for folder in (second, first, second):
+        index.update(folder, Reader())
+        assert sorted(match.path.resolve() for match in index.search(EVERY)) == sorted(
+            Path(name).resolve() for name in (edited, "outside/deep/002.png", "photos/000.png")
+        )
+    assert stems(index.search("ring")) == ["000"]
+    assert index.update(first, Reader()).analysed == 0
+
+
+def test_hard_links_in_other_folders_are_photos_of_their_own(index):
+    [original] = fill(1)
+    Path("backup").mkdir()
+    Path("backup", original.name).hardlink_to(original)
+    for folder in ("photos", "backup", "photos"):
+        index.update(folder, Reader())
+    assert index.count("star") == 2
+
+
+def test_a_pool_breaks_off_its_tasks_after_an_exception():
+    with suppress(KeyboardInterrupt), ProcessPool(1) as pool:
+        endless = [pool.submit(exec, "while True: pass") for _ in range(3)]
+        raise KeyboardInterrupt
+    assert [type(each.exception()) for each in endless] == [KeyboardInterrupt] * 3

@@ -9,7 +9,7 @@ import pytest
 from PIL import ExifTags, Image
 from shapes import coverage, examples, item, names, photo, save
 
-from pixlog.evaluate import labelled_photos
+from pixlog.photos.truth import labelled_photos
 from vision import PictureError, Recognizer, Tally, evaluate
 from vision.detection import overlap
 from vision.rendering import render_set

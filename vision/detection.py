@@ -1,6 +1,7 @@
 """An object found in a photo."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -49,6 +50,10 @@ class Detection:
             "mirrored": self.mirrored,
             "visible": round(self.visible, 3),
         }
+
+
+def photo_summary(photo: os.PathLike[str], detections: Iterable[Detection]) -> dict[str, Any]:
+    return {"photo": os.fspath(photo), "objects": [each.summary() for each in detections]}
 
 
 def box_around(points: Floats, photo_shape: tuple[int, ...]) -> Box:

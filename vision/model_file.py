@@ -1,11 +1,7 @@
 """The model file: a NumPy .npz archive of plain arrays, with a JSON header. Nothing is pickled."""
 
 import json
-import os
-import shutil
-import uuid
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,23 +10,12 @@ from typing import Any
 import numpy as np
 
 from vision.arrays import Pixels
+from vision.saving import replacing
 
 FORMAT_VERSION = 1
 MOST_BYTES = 2**31
 _FORMAT = "pixlog model"
 _HEADER = "header.json"
-_DAMAGE = (
-    ValueError,
-    LookupError,
-    TypeError,
-    AttributeError,
-    ArithmeticError,
-    EOFError,
-    RuntimeError,
-    MemoryError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
 
 
 class ModelError(ValueError):
@@ -38,27 +23,18 @@ class ModelError(ValueError):
 
 
 def write_model(path: Path, header: Mapping[str, Any], arrays: Mapping[str, Pixels]) -> None:
-    """The old file stays whole until the new one is on the disk."""
-    target = path.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
     text = json.dumps({"format": _FORMAT, "version": FORMAT_VERSION, **header}, indent=1)
     try:
-        with draft.open("xb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                archive.writestr(_HEADER, text)
-                for name, array in arrays.items():
-                    with archive.open(f"{name}.npy", "w") as member:
-                        np.save(member, array, allow_pickle=False)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.is_file():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        with (
+            replacing(path) as file,
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            archive.writestr(_HEADER, text)
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w") as member:
+                    np.save(member, array, allow_pickle=False)
     except OSError as error:
         raise ModelError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        if draft.exists():
-            draft.unlink()
 
 
 @contextmanager
@@ -92,7 +68,7 @@ def open_model(path: Path) -> Iterator[tuple[dict[str, Any], Mapping[str, Pixels
         raise
     except OSError as error:
         raise ModelError(f"cannot read {path}: {error.strerror or 'it is damaged'}") from None
-    except _DAMAGE:
+    except Exception:  # zipfile, its decompressors and NumPy raise a dozen kinds between them.
         raise ModelError(
             f"cannot read {path}: it is damaged, or no model; pixlog teach makes one"
         ) from None

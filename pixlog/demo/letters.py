@@ -9,9 +9,12 @@ from PIL import Image, ImageDraw, ImageFont
 from rich import box
 from rich.table import Table
 
-from pixlog.drawing import Easel, Panel, standard_output
-from pixlog.labelling import Labelling, Mask
+from pixlog.pictures.drawing import Easel, Panel
+from pixlog.pictures.labelling import Labelling
+from pixlog.terminal.output import standard_output
+from pixlog.terminal.progress import working
 from solver.association import Memory, Recall
+from vision.arrays import Mask
 from vision.picture import Levels
 
 _SIDE = 16
@@ -25,14 +28,15 @@ class _Run(NamedTuple):
     seconds: float
 
 
-def run_demo() -> bool:
+def recall_letters() -> bool:
     """Print the demo, and return whether all the backends agreed."""
     letters = {letter: _draw(letter) for letter in ascii_uppercase}
     memory = Memory(letters)
     cases = [(letter, half) for letter in letters for half in _HALVES]
     masks = [_hiding(half) for _, half in cases]
     cues = [letters[letter] * known for (letter, _), known in zip(cases, masks, strict=True)]
-    runs = {backend: _timed(memory, cues, masks, backend) for backend in _BACKENDS}
+    with working("Recalling"):
+        runs = {backend: _timed(memory, cues, masks, backend) for backend in _BACKENDS}
 
     console = standard_output()
     easel = Easel(console, Labelling(), letters.values())

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from pixlog.drawing import Easel, Panel, standard_output
-from pixlog.labelling import Labelling
-from pixlog.messages import notice
-from pixlog.progress import working
-from pixlog.recall_inputs import known_pixels
-from pixlog.saving import require_png_apart_from, save_labels
+from pixlog.pictures.drawing import Easel, Panel
+from pixlog.pictures.inputs import known_pixels
+from pixlog.pictures.labelling import Labelling, save_labels
+from pixlog.saving import require_png_apart_from
+from pixlog.terminal.messages import notice
+from pixlog.terminal.output import print_line, standard_output
+from pixlog.terminal.progress import working
 from solver.association import complete
 from solver.association.completion import MOST_PIXELS
-from solver.rendering import printable
 from vision import read_picture
 
 
@@ -42,7 +42,6 @@ def run_complete(
     except TimeoutError as error:
         notice(f"pixlog: {error}; try another --seed or a smaller --window")
         return False
-    console = standard_output()
     if filled is None:
         strays = int(
             (~np.isin(labels[known], np.concatenate([each.ravel() for each in examples]))).sum()
@@ -52,15 +51,13 @@ def run_complete(
             if strays
             else "try a smaller --window, or hide more"
         )
-        console.print(f"No completion exists, so nothing was saved: {why}.", soft_wrap=True)
+        print_line(f"No completion exists, so nothing was saved: {why}.")
         return True
     save_labels(filled, np.ones_like(known), labelling, output)
-    Easel(console, labelling, examples).print(
+    Easel(standard_output(), labelling, examples).print(
         [Panel("Picture", labels, known), Panel("Result", filled)]
     )
-    console.print(
-        printable(f"Filled {(~known).sum():,} pixels and saved {output}."), soft_wrap=True
-    )
+    print_line(f"Filled {(~known).sum():,} pixels and saved {output}.")
     if known.all():
         notice("The picture has no unknown pixel; make some transparent, or give --mask.")
     return True

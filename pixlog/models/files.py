@@ -111,7 +111,7 @@ def faults_of(path: Path) -> Iterator[None]:
     """Goals are checked, and predicates called, only once a query is put to a backend."""
     try:
         yield
-    except OSError:
+    except (OSError, MemoryError):
         raise
     except Exception as error:
         raise ValueError(describe_fault(path, error)) from None

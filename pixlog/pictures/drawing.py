@@ -1,8 +1,6 @@
 """Pictures in the terminal: coloured half blocks, or plain characters without colour."""
 
-import io
 import math
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -15,8 +13,9 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from pixlog.labelling import Labelling, Mask
-from solver.rendering import printable
+from pixlog.pictures.labelling import Labelling
+from solver.plain_text import printable
+from vision.arrays import Mask
 from vision.picture import Levels
 
 Shades: TypeAlias = NDArray[np.float64]
@@ -29,12 +28,6 @@ _UNKNOWN_MARK = "?"
 _DIFFERENCE_MARK = "X"
 _DIFFERENCE_COLOUR = (1, 0, 0)
 _UNKNOWN_COLOURS = np.array([(70, 120, 200), (95, 145, 220)])
-
-
-def standard_output() -> Console:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    return Console(markup=False, emoji=False, highlight=False)
 
 
 @dataclass(frozen=True, eq=False)

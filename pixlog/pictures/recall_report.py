@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from pixlog.drawing import Easel, Panel
-from pixlog.labelling import Mask
-from pixlog.recall_inputs import RecallInputs
+from pixlog.pictures.drawing import Easel, Panel
+from pixlog.pictures.inputs import RecallInputs
 from solver.association import Recall, Round
 from solver.language.printing import first_few
-from solver.rendering import printable
+from solver.plain_text import printable
+from vision.arrays import Mask
 
 _MOST_DRAWN = 8
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pixlog.drawing import standard_output
-from pixlog.evaluate import labelled_photos
-from pixlog.progress import working
-from pixlog.query import print_matches
+from pixlog.photos.query import print_matches
+from pixlog.photos.truth import labelled_photos
+from pixlog.terminal.output import standard_output
+from pixlog.terminal.progress import working
 from retrieval import Index
 from vision import Recognizer, Tally, evaluate
 from vision.rendering import render_set
@@ -15,7 +15,7 @@ _SCENES, _VIEWS = 24, 3
 _QUERIES = ("bolt=1 & washer=0", "count(washer)>=2 | only eyebolt", "hook touching dovetail")
 
 
-def run_photo_demo() -> None:
+def search_parts() -> None:
     console = standard_output()
     with TemporaryDirectory() as temporary, Index(Path(temporary, "photos.db")) as index:
         folder = Path(temporary).resolve()

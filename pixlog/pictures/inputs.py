@@ -1,20 +1,23 @@
-"""The files of `pixlog recall`, read into arrays of labels."""
+"""The files of `pixlog recall` and `complete`, read into arrays of labels."""
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from pixlog.labelling import Labelling, Mask, stay_distinct, two_tones, without_noise
-from pixlog.messages import notice
+from pixlog.pictures.labelling import Labelling
+from pixlog.pictures.two_tones import uncompressed, unscanned
+from pixlog.terminal.messages import notice
+from pixlog.terminal.progress import tracked
 from solver.association import SCHEMES
 from solver.association.images import MOST_PIXELS, require_within_limits
 from solver.language.printing import first_few
 from vision import Picture, is_picture_file, list_folder, read_picture
+from vision.arrays import Mask
 from vision.picture import OPAQUE, Levels
 
 
@@ -26,6 +29,20 @@ class RecallInputs:
     labelling: Labelling
     noisy: bool = False
     """Whether some picture still has the noise of a lossy format."""
+
+    @classmethod
+    def of_colours(
+        cls, names: Iterable[str], colours: Sequence[Levels], known: Mask, *, noisy: bool = False
+    ) -> Self:
+        """The colours are the stored pictures', and last the cue's."""
+        labelling = Labelling.shared_by(colours)
+        *stored, cue = map(labelling.labels, colours)
+        return cls(dict(zip(names, stored, strict=True)), cue, known, labelling, noisy)
+
+    def as_scans(self) -> Self | None:
+        colours = list(map(self.labelling.colour, [*self.stored.values(), self.cue]))
+        cleaned = unscanned(colours, self.known)
+        return None if cleaned is None else self.of_colours(self.stored, cleaned, self.known)
 
 
 def stored_files(folder: Path) -> list[Path]:
@@ -40,20 +57,16 @@ def stored_files(folder: Path) -> list[Path]:
 def read_inputs(files: Sequence[Path], cue_file: Path, mask_file: Path | None) -> RecallInputs:
     first = read_picture(files[0], most_pixels=MOST_PIXELS)
     require_within_limits(len(files), first.shape)
-    stored = [first, *(_read_like(first, files[0], file) for file in files[1:])]
     cue = _read_like(first, files[0], cue_file)
     known = known_pixels(cue, cue_file, mask_file)
+    stored = [first, *(_read_like(first, files[0], file) for file in tracked(files[1:], "Reading"))]
 
     colours = [*(picture.flattened() for picture in stored), cue.colour]
     lossy = [picture.lossy for picture in (*stored, cue)]
-    masks = [np.ones_like(known)] * len(stored) + [known]
-    cleaned = _cleaned(colours, lossy, masks) if any(lossy) else colours
-    if cleaned and any(lossy):
+    if any(lossy) and (cleaned := uncompressed(colours, lossy, known)):
         notice("Some pictures are in a lossy format, so each pixel is read as one of two tones.")
-    labelling = Labelling.shared_by(cleaned or colours)
-    *labels, cue_labels = map(labelling.labels, cleaned or colours)
-    named = dict(zip(_names(files), labels, strict=True))
-    return RecallInputs(named, cue_labels, known, labelling, noisy=cleaned is None)
+        return RecallInputs.of_colours(_names(files), cleaned, known)
+    return RecallInputs.of_colours(_names(files), colours, known, noisy=any(lossy))
 
 
 def known_pixels(cue: Picture, cue_file: Path, mask_file: Path | None) -> Mask:
@@ -99,19 +112,6 @@ def _white_pixels(mask: Picture, file: Path) -> Mask:
             "paint the unknown pixels white and the rest black"
         )
     return white
-
-
-def _cleaned(colours: list[Levels], lossy: list[bool], masks: list[Mask]) -> list[Levels] | None:
-    """The pictures without their compression noise, if they are two-tone and stay distinct."""
-    pictures = list(zip(colours, lossy, masks, strict=True))
-    tones = two_tones(colour[known] for colour, is_lossy, known in pictures if not is_lossy)
-    cleaned = []
-    for colour, _, known in pictures:
-        clean = None if tones is None else without_noise(colour, tones, known)
-        if clean is None:
-            return None
-        cleaned.append(clean)
-    return cleaned if stay_distinct(colours[:-1], cleaned[:-1]) else None
 
 
 def _names(files: Sequence[Path]) -> list[str]:

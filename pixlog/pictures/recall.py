@@ -1,18 +1,16 @@
 """`pixlog recall`, from files to a report."""
 
-import json
-import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from pixlog.drawing import standard_output
-from pixlog.labelling import Labelling
-from pixlog.messages import notice
-from pixlog.recall_inputs import RecallInputs, read_inputs, read_scheme, stored_files
-from pixlog.recall_report import print_recall
-from pixlog.saving import require_png_apart_from, save_labels
-from pixlog.scans import as_two_tone
+from pixlog.pictures.inputs import RecallInputs, read_inputs, read_scheme, stored_files
+from pixlog.pictures.labelling import Labelling, save_labels
+from pixlog.pictures.recall_report import print_recall
+from pixlog.saving import is_same_file, require_png_apart_from
+from pixlog.terminal.messages import notice
+from pixlog.terminal.output import print_json, standard_output
+from pixlog.terminal.progress import working
 from solver import backends
 from solver.association import Memory, Recall, Round
 
@@ -35,20 +33,21 @@ def run_recall(
     if output is not None:
         _require_free(output, folder, [*files, cue, mask or cue])
     inputs = read_inputs(files, cue, mask)
-    memory, result = _recalled(inputs, tuples, backend, tolerance)
-    if not result.names and (scanned := as_two_tone(inputs)) is not None:
-        notice("The pictures look like scans, so each pixel is read as one of two tones.")
-        inputs = scanned
+    with working("Recalling"):
         memory, result = _recalled(inputs, tuples, backend, tolerance)
-    rounds = memory.rounds(inputs.cue, inputs.known) if trace else []
-    nearest = None if result.names else memory.nearest(inputs.cue, inputs.known)
+        if not result.names and (scans := inputs.as_scans()) is not None:
+            notice("The pictures look like scans, so each pixel is read as one of two tones.")
+            inputs = scans
+            memory, result = _recalled(inputs, tuples, backend, tolerance)
+        rounds = memory.rounds(inputs.cue, inputs.known) if trace else []
+        nearest = None if result.names else memory.nearest(inputs.cue, inputs.known)
     if output is not None:
         save_labels(result.image, result.known, inputs.labelling, output)
     if as_json:
         report = _as_json(result, rounds, inputs.labelling)
         if nearest is not None:
             report["nearest"] = {"names": nearest.names, "mismatches": nearest.mismatches}
-        sys.stdout.write(json.dumps(report) + "\n")
+        print_json(report)
     else:
         print_recall(standard_output(), inputs, result, rounds, nearest)
     if not result.names:
@@ -64,7 +63,7 @@ def _recalled(
 
 def _require_free(output: Path, folder: Path, inputs: Iterable[Path]) -> None:
     require_png_apart_from(output, inputs)
-    if output.resolve().parent == folder.resolve():
+    if is_same_file(output.resolve().parent, folder):
         raise ValueError(f"{output} would join the stored pictures; save it outside {folder}")
 
 

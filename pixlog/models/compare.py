@@ -1,19 +1,14 @@
 """`pixlog compare`."""
 
-import csv
-import json
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-
-from pixlog.drawing import standard_output
-from pixlog.formats import inert
-from pixlog.model_files import faults_of, is_python, parameter_settings, read_query, require_file
+from pixlog.models.files import faults_of, is_python, parameter_settings, read_query, require_file
+from pixlog.terminal.output import print_csv, print_json, standard_output
+from pixlog.terminal.progress import working
 from solver.comparison import DEFAULT_CONTENDERS, Comparison, compare, parse_contender
-from solver.rendering import printable
+from solver.plain_text import printable
 
 
 def run_compare(
@@ -32,23 +27,26 @@ def run_compare(
         require_file(file)
     if parameters and not any(map(is_python, files)):
         raise ValueError("--param is for Python models, and none of these files is one")
-    console, progress = standard_output(), Console(stderr=True, markup=False, emoji=False)
+    console = standard_output()
     rows: list[dict[str, Any]] = []
     try:
         for file in files:
             for setting in settings if is_python(file) else [{}]:
                 words = " ".join(f"{name}={value}" for name, value in setting.items())
                 title = printable(f"{file} {words}".strip())
-                query = read_query(file, setting)
-                with progress.status(progress.render_str(title)), faults_of(file):
-                    comparison = compare(query, contenders, count=count, timeout=timeout)
+                with working(f"Comparing {title}"):
+                    query = read_query(file, setting)
+                    with faults_of(file):
+                        comparison = compare(query, contenders, count=count, timeout=timeout)
                 if form == "tables":
                     console.print(f"\n{title}" if rows else title, style="bold", soft_wrap=True)
                     console.print(comparison)
                 rows += _rows(str(file), words, comparison)
     finally:  # A bad file or Ctrl-C must not lose the runs before it.
-        if rows and form != "tables":
-            (_write_json if form == "json" else _write_csv)(rows)
+        if rows and form == "json":
+            print_json(rows)
+        elif rows and form == "csv":
+            print_csv(rows[0], (row.values() for row in rows))
     return all(row["agreement"] in ("agree", "unconfirmed") for row in rows)
 
 
@@ -71,13 +69,3 @@ def _rows(file: str, parameters: str, comparison: Comparison) -> Iterator[dict[s
             "agreement": comparison.agreement,
             "error": run.error,
         }
-
-
-def _write_json(rows: Sequence[dict[str, Any]]) -> None:
-    sys.stdout.write(json.dumps(rows) + "\n")
-
-
-def _write_csv(rows: Sequence[dict[str, Any]]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(rows[0])
-    writer.writerows(map(inert, row.values()) for row in rows)

@@ -6,11 +6,10 @@ from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 
-from pixlog.drawing import standard_output
-from pixlog.messages import notice
-from pixlog.progress import progress_bar
+from pixlog.terminal.messages import notice
+from pixlog.terminal.output import print_line
+from pixlog.terminal.progress import progress_bar
 from retrieval import Index, ProcessPool
-from solver.rendering import printable
 from vision import StoredModel
 
 _FATES = {"recognised": "recognised by content", "kept": "out of reach"}
@@ -34,9 +33,7 @@ def run_index(model: Path, folder: Path, database: Path, jobs: int | None, *, pr
     fates = [
         f"{count:,} {_FATES.get(fate, fate)}" for fate, count in asdict(update).items() if count
     ]
-    standard_output().print(
-        printable(f"{database}: {', '.join(fates) or 'no photos found'}."), soft_wrap=True
-    )
+    print_line(f"{database}: {', '.join(fates) or 'no photos found'}.")
     if update.kept:
         notice("Photos that are out of reach, as on an unmounted drive, stay; --prune drops them.")
     return True

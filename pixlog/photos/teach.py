@@ -6,12 +6,14 @@ from typing import Any
 
 from rich.console import Console
 
-from pixlog.drawing import standard_output
-from pixlog.messages import notice
-from pixlog.overlay import draw_sketches, drawing_paths
-from pixlog.progress import working
+from pixlog.photos.overlay import draw_sketches, drawing_paths
+from pixlog.saving import is_same_file, require_folder_for, saving
+from pixlog.terminal.messages import notice
+from pixlog.terminal.output import print_line, standard_output
+from pixlog.terminal.progress import working
 from solver.language.printing import first_few
-from solver.rendering import printable, table
+from solver.plain_text import printable
+from solver.rendering import table
 from vision import ModelError, Recognizer, list_folder
 from vision.names import name_key
 
@@ -35,6 +37,8 @@ def run_teach(
             else Recognizer.teach(examples, **settings)
         )
         new.save(model)
+        if draw is not None:
+            _draw(new, drawing_paths(draw, new.names, [model]))
         alike = new.look_alikes()
     if old is not None:
         _note_fewer_photos(old, new)
@@ -49,13 +53,16 @@ def run_teach(
         console.print(printable(line), style="yellow")
     if not alike and len(new.names) > 1:
         console.print("No two objects look alike.")
-    console.print(printable(f"Saved {model}."), soft_wrap=True)
+    print_line(f"Saved {model}.")
     if draw is not None:
-        for name, path in zip(new.names, drawing_paths(draw, new.names, [model]), strict=True):
-            draw_sketches(new.sketches(name)).save(path)
-        console.print(
-            printable(f"Drew the outlines and essential parts in {draw}."), soft_wrap=True
-        )
+        print_line(f"Drew the outlines and essential parts in {draw}.")
+
+
+def _draw(recognizer: Recognizer, paths: Sequence[Path]) -> None:
+    for name, path in zip(recognizer.names, paths, strict=True):
+        sheet = draw_sketches(recognizer.sketches(name))
+        with saving(path) as file:
+            sheet.save(file, "PNG")
 
 
 def chosen_parts(options: Sequence[str]) -> dict[str, list[tuple[float, float]]]:
@@ -74,16 +81,17 @@ def chosen_parts(options: Sequence[str]) -> dict[str, list[tuple[float, float]]]
 
 def _is_among(output: Path, examples: Path) -> bool:
     """A model may lie beside the objects' folders, but nothing may lie in or become one."""
-    output, examples = output.resolve(), examples.resolve()
-    return output.is_relative_to(examples) and (output.parent != examples or not output.suffix)
+    output = output.resolve()
+    if is_same_file(output.parent, examples):
+        return not output.suffix
+    return any(is_same_file(folder, examples) for folder in (output, *output.parents))
 
 
 def _existing(model: Path, add: bool) -> Recognizer | None:
     if not model.exists():
         if add:
             raise ValueError(f"there is no model {model} to add to; leave out --add to make it")
-        if not model.parent.is_dir():
-            raise ValueError(f"cannot write {model}: there is no folder {model.parent}")
+        require_folder_for(model)
         return None
     if not add and model.is_file() and model.stat().st_size == 0:
         return None

@@ -1,6 +1,5 @@
 """`pixlog query`, from an expression to a table, paths, JSON, CSV or a gallery."""
 
-import csv
 import os
 import sys
 from collections import Counter
@@ -8,13 +7,14 @@ from pathlib import Path
 
 from rich.console import Console
 
-from pixlog.drawing import standard_output
-from pixlog.formats import inert, print_photo_json
-from pixlog.messages import notice
-from pixlog.progress import progress_bar
-from pixlog.saving import write_file
+from pixlog.saving import is_same_file, require_folder_for, saving
+from pixlog.terminal.messages import notice
+from pixlog.terminal.output import print_csv, print_json, print_line, standard_output
+from pixlog.terminal.progress import progress_bar
 from retrieval import Index, Matches, Photo, QueryError
-from solver.rendering import printable, table
+from solver.plain_text import printable
+from solver.rendering import table
+from vision.detection import photo_summary
 
 _MOST_ROWS = 200
 _CONTEXT = 35
@@ -22,15 +22,13 @@ _CONTEXT = 35
 
 def run_query(expression: str, database: Path, form: str, page: Path | None) -> None:
     """form is count, json, csv, html or table."""
-    if page is not None and page.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"the gallery is a web page, so give {page} the ending .html")
-    if page is not None and page.resolve() == database.resolve():
-        raise ValueError(f"{page} is the index; save the gallery under another name")
+    if page is not None:
+        _require_free(page, database)
     console = standard_output()
     with Index(database) as index:
         try:
             if form == "count":
-                console.print(str(index.count(expression)))
+                print_line(str(index.count(expression)))
                 return
             matches = index.search(expression)
         except QueryError as error:
@@ -39,12 +37,13 @@ def run_query(expression: str, database: Path, form: str, page: Path | None) -> 
             raise
         if page is not None:
             _save_gallery(expression, matches, index, page)
-            console.print(printable(f"Saved {page}: {_total(matches)}."), soft_wrap=True)
+            print_line(f"Saved {page}: {_total(matches)}.")
         elif form == "json":
             for photo in matches:
-                print_photo_json(photo.path, photo.detections)
+                print_json(photo_summary(photo, photo.detections))
         elif form == "csv":
-            _print_csv(matches)
+            rows = ([os.fspath(each), len(each.detections), _contents(each)] for each in matches)
+            print_csv(["photo", "objects", "found"], rows)
         elif console.is_terminal:
             print_matches(console, matches)
         else:
@@ -97,11 +96,12 @@ def _print_paths(matches: Matches) -> None:
         sys.stdout.buffer.write(os.fsencode((printable(path) if has_controls else path) + "\n"))
 
 
-def _print_csv(matches: Matches) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["photo", "objects", "found"])
-    for photo in matches:
-        writer.writerow([inert(os.fspath(photo)), len(photo.detections), inert(_contents(photo))])
+def _require_free(page: Path, database: Path) -> None:
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"the gallery is a web page, so give {page} the ending .html")
+    if is_same_file(page, database):
+        raise ValueError(f"{page} is the index; save the gallery under another name")
+    require_folder_for(page)
 
 
 def _save_gallery(expression: str, matches: Matches, index: Index, page: Path) -> None:
@@ -109,4 +109,5 @@ def _save_gallery(expression: str, matches: Matches, index: Index, page: Path) -
 
     with progress_bar("Making thumbnails") as progress:
         content = gallery(expression, matches, index.names, progress)
-    write_file(page, content)
+    with saving(page) as file:
+        file.write(content)

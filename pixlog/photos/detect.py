@@ -1,24 +1,20 @@
 """`pixlog detect`, from photos to a report."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from rich.console import Console
 
-from pixlog.drawing import standard_output
-from pixlog.formats import print_photo_json
-from pixlog.messages import notice
-from pixlog.overlay import draw_detections, drawing_paths, photos_in
-from pixlog.progress import tracked
-from solver.rendering import printable, table
-from vision import (
-    Detection,
-    Picture,
-    PictureError,
-    Recognizer,
-    read_picture,
-)
+from pixlog.photos.overlay import draw_detections, drawing_paths, photos_in
+from pixlog.saving import saving
+from pixlog.terminal.messages import notice
+from pixlog.terminal.output import print_json, standard_output
+from pixlog.terminal.progress import tracked
+from solver.plain_text import printable
+from solver.rendering import table
+from vision import Detection, Picture, PictureError, Recognizer, read_picture
+from vision.detection import photo_summary
 
 
 def run_detect(model: Path, given: Sequence[Path], draw: Path | None, *, as_json: bool) -> bool:
@@ -30,20 +26,20 @@ def run_detect(model: Path, given: Sequence[Path], draw: Path | None, *, as_json
     )
     console, done, found = standard_output(), 0, 0
     # A progress bar would break up a report that is printed as it goes.
-    for number, photo in enumerate(photos if console.is_terminal else tracked(photos, "Detecting")):
-        if (result := examine(recognizer, photo)) is None:
-            continue
-        picture, detections = result
-        done, found = done + 1, found + len(detections)
-        if as_json:
-            print_photo_json(photo, detections)
-            sys.stdout.flush()
-        else:
-            _print_photo(console, photo, detections)
+    due = photos if console.is_terminal else tracked(photos, "Detecting")
+    results = _examined(recognizer, due, drawings)
+    try:
+        for photo, detections in results:
+            done, found = done + 1, found + len(detections)
+            if as_json:
+                print_json(photo_summary(photo, detections))
+                sys.stdout.flush()
+            else:
+                _print_photo(console, photo, detections)
+    except (BrokenPipeError, SystemExit):  # rich exits when the reader, such as head, has left.
         if drawings:
-            draw_detections(picture.flattened(), detections, recognizer.names).save(
-                drawings[number], compress_level=1
-            )
+            list(results)
+        raise
     if done and not found and recognizer.settings.method == "outline":
         least, most = recognizer.settings.scale
         notice(
@@ -51,6 +47,21 @@ def run_detect(model: Path, given: Sequence[Path], draw: Path | None, *, as_json
             "or too large to be found; see teach --scale."
         )
     return done == len(photos)
+
+
+def _examined(
+    recognizer: Recognizer, photos: Iterable[Path], drawings: Sequence[Path]
+) -> Iterator[tuple[Path, list[Detection]]]:
+    """Each photo that can be read, once any drawing of it is saved."""
+    for number, photo in enumerate(photos):
+        if (result := examine(recognizer, photo)) is None:
+            continue
+        picture, detections = result
+        if drawings:
+            drawn = draw_detections(picture.flattened(), detections, recognizer.names)
+            with saving(drawings[number]) as file:
+                drawn.save(file, "PNG", compress_level=1)
+        yield photo, detections
 
 
 def examine(recognizer: Recognizer, photo: Path) -> tuple[Picture, list[Detection]] | None:

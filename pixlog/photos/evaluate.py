@@ -1,24 +1,32 @@
 """`pixlog evaluate`: a model's detections against a table of the truth."""
 
-import json
-import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
-from pixlog.detect import examine
-from pixlog.drawing import standard_output
-from pixlog.messages import notice
-from pixlog.overlay import photos_in
-from pixlog.progress import tracked
-from pixlog.truth import read_truth
+from pixlog.photos.detect import examine
+from pixlog.photos.truth import labelled_photos
+from pixlog.terminal.messages import notice
+from pixlog.terminal.output import print_json, standard_output
+from pixlog.terminal.progress import tracked
 from retrieval.measure import QueryMeasure, measure_queries
 from solver.language.printing import first_few
 from solver.rendering import table
 from vision import Recognizer, Tally, Truth, evaluate
 from vision.names import name_key
+
+_HEADINGS = {
+    "found": "Found",
+    "false": "False",
+    "missed": "Missed",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "presence_accuracy": "Presence",
+    "count_accuracy": "Count",
+}
 
 
 def run_evaluate(model: Path, scenes: Path, truth_file: Path, *, as_json: bool) -> bool:
@@ -48,39 +56,11 @@ def run_evaluate(model: Path, scenes: Path, truth_file: Path, *, as_json: bool) 
             "exact_photos": exact,
         }
         objects = {name: _figures(tally) for name, tally in tallies.items()}
-        sys.stdout.write(
-            json.dumps(
-                {**report, **_figures(total), "objects": objects, "retrieval": asdict(queries)}
-            )
-            + "\n"
-        )
+        print_json({**report, **_figures(total), "objects": objects, "retrieval": asdict(queries)})
     else:
         _print_tallies(tallies, total, exact, len(judged))
         _print_queries(queries)
     return len(judged) == len(truths)
-
-
-def labelled_photos(scenes: Path, truth_file: Path) -> dict[Path, list[Truth]]:
-    """The folder's photos with their objects. One that the table does not name has none."""
-    photos: dict[Path, list[Truth]] = {photo: [] for photo in photos_in(scenes)}
-    by_key = {name_key(photo.name): photo for photo in photos}
-    rows = read_truth(truth_file)
-    missing = []
-    for image, truths in rows.items():
-        photo = (
-            scenes / image
-            if (scenes / image).is_file()
-            else by_key.get(name_key(PurePosixPath(image).name))
-        )
-        if photo is None:
-            missing.append(image)
-        else:
-            photos.setdefault(photo, []).extend(truths)
-    if not photos or len(missing) == len(rows) > 0:
-        raise ValueError(f"{scenes} holds none of the photos that {truth_file} names")
-    if missing:
-        notice(f"Left out, since they are not in {scenes}: {first_few(missing)}.")
-    return photos
 
 
 def _in_taught_names(
@@ -99,31 +79,11 @@ def _in_taught_names(
 
 
 def _figures(tally: Tally) -> dict[str, Any]:
-    names = (
-        "found",
-        "false",
-        "missed",
-        "precision",
-        "recall",
-        "f1",
-        "presence_accuracy",
-        "count_accuracy",
-    )
-    return {name: getattr(tally, name) for name in names}
+    return {name: getattr(tally, name) for name in _HEADINGS}
 
 
 def _print_tallies(tallies: Mapping[str, Tally], total: Tally, exact: int, photos: int) -> None:
-    headings = [
-        "Object",
-        "Found",
-        "False",
-        "Missed",
-        "Precision",
-        "Recall",
-        "F1",
-        "Presence",
-        "Count",
-    ]
+    headings = ["Object", *_HEADINGS.values()]
     rows = [
         [name, *map(_cell, _figures(tally).values())]
         for name, tally in [*tallies.items(), ("all", total)]

@@ -1,0 +1,1 @@
+"""`pixlog demo`."""

@@ -1,0 +1,1 @@
+"""`pixlog solve` and `pixlog compare`."""

@@ -1,0 +1,1 @@
+"""`pixlog teach`, `detect`, `evaluate`, `index` and `query`."""

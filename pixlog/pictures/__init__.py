@@ -1,0 +1,1 @@
+"""`pixlog recall` and `pixlog complete`."""

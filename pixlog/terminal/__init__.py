@@ -1,0 +1,1 @@
+"""What all commands share: results, notices, progress and Ctrl-C."""
