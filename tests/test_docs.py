@@ -13,7 +13,8 @@ import pytest
 import typer
 
 import solver
-from pixlog.cli import app, main
+from pixlog.cli import main
+from pixlog.commands import app
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
