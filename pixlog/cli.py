@@ -1,5 +1,6 @@
 """The entry point. It imports next to nothing, so that Ctrl-C is handled from the start."""
 
+import atexit
 import gc
 import io
 import os
@@ -19,10 +20,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is not None:
         return _run(list(arguments) or ["--help"], nullcontext())
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Spares the collections at exit.
     interrupts = Interrupts()
     # Typer expands wildcards on Windows only in arguments that it reads for itself.
     status = _run(None if sys.argv[1:] else ["--help"], interrupts)
-    gc.freeze()  # Spares the collections at exit.
     try:
         sys.stdout.flush()
     except BrokenPipeError:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from shapes import coverage, examples, item, names, photo, save, save_examples
+from shapes import coverage, examples, item, names, photo, ring_of, save, save_examples
 
 from vision import Recognizer, TeachingError
 from vision.filters import blurred
@@ -133,3 +133,12 @@ def test_lessons_and_look_alikes():
         "ring",
         pytest.approx(1 / 1.5, rel=0.02),
     )
+
+
+def test_look_alikes_are_found_among_many_objects():
+    random = np.random.default_rng(0)
+    outlines = [ring_of(random.uniform(20, 45, 12)) for _ in range(14)]
+    outlines.append(outlines[3].conj() * 1.3j)
+    taught = {f"{at}": photo([each + (100 + 100j)]) for at, each in enumerate(outlines)}
+    best = Recognizer.teach(taught).look_alikes()[0]
+    assert (best.first, best.second, round(best.size_ratio, 1)) == ("3", "14", 1.3)

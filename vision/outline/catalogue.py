@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from vision.arrays import Floats, Points
-from vision.outline.body import Body
+from vision.outline.body import Body, joined_maps
 from vision.outline.parts import PartTable
 from vision.outline.shapes import Shape
 from vision.outline.templates import Template
@@ -25,7 +25,8 @@ class Catalogue:
         self.owners = np.array([owner for owner, _, _ in rows])
         self.mirrored = [mirrored for _, mirrored, _ in rows]
         self.templates = templates = [template for _, _, template in rows]
-        self.bodies = bodies = [Body(template) for template in templates]
+        bodies = [Body(template) for template in templates]
+        self.body_maps = joined_maps(bodies)
         self.parts = PartTable(templates, scale)
         self.least_scale, self.most_scale = scale[0] / _SCALE_SLACK, scale[1] * _SCALE_SLACK
         self.largest_area = max(body.area for body in bodies) * scale[1] ** 2

@@ -5,15 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from vision.arrays import Floats, Indices, Mask
-from vision.filters import unit
-from vision.outline.body import Body
 from vision.outline.catalogue import Catalogue
 from vision.outline.evidence import Evidence
+from vision.outline.fitting import single
+from vision.outline.kernels.overlaps import Placed, measure_overlaps
 
 _SHARED_EDGE_LOSS = 0.55
-_COVERED_EDGE_LOSS = 0.15
-_NESTED_EDGE_LOSS = 0.9
-_SAME_EDGE = 2.8  # Pixels.
 _ITSELF = 1e6
 
 
@@ -21,9 +18,18 @@ class Conflicts:
     """A symmetric table of losses. Few of its rows are ever needed, so each is made on demand."""
 
     def __init__(self, evidence: Evidence, catalogue: Catalogue) -> None:
-        self._evidence, self._bodies = evidence, catalogue.bodies
-        self._radii = catalogue.radii[evidence.poses.templates] * evidence.poses.scales
-        self._cores = evidence.poses.place(catalogue.cores[:, ::2])
+        poses = evidence.poses
+        self._evidence, self._bodies = evidence, catalogue.body_maps
+        self._placed = Placed(
+            poses.templates,
+            single(poses.turns),
+            single(poses.centres),
+            (catalogue.radii[poses.templates] * poses.scales).astype(np.float32),
+            single(evidence.points),
+            single(evidence.normals),
+            evidence.credits.astype(np.float32),
+            single(poses.place(catalogue.cores[:, ::2])),
+        )
         self._earnings = evidence.credits.sum(axis=1)
         self._rows: dict[int, Floats] = {}
         self._shared: dict[int, Floats] = {}
@@ -51,35 +57,16 @@ class Conflicts:
         return (self._evidence.hidden * covered).sum(axis=1)
 
     def _fill(self, pose: int) -> None:
-        templates, centres = self._evidence.poses.templates, self._evidence.poses.centres
-        near = np.flatnonzero(np.abs(centres - centres[pose]) < self._radii + self._radii[pose])
-        amounts, this = np.zeros((2, len(templates))), np.array([pose])
-        amounts[:, near], under = self._overlap(near, this, self._bodies[templates[pose]])
-        for template in np.unique(templates[near]):
-            alike = near[templates[near] == template]
-            amounts[:, alike] += self._overlap(this, alike, self._bodies[template])[0]
+        centres, radii = self._placed.centres, self._placed.radii
+        near = np.flatnonzero(np.abs(centres - centres[pose]) < radii + radii[pose])
+        others_on_it = np.column_stack([near, np.full_like(near, pose)])
+        pairs = np.concatenate([others_on_it, others_on_it[:, ::-1]])
+        each_way = np.empty((len(pairs), 2))
+        covered = np.empty((len(pairs), self._placed.points.shape[1]), bool)
+        measure_overlaps(self._bodies, self._placed, pairs, each_way, covered)
+        amounts = np.zeros((2, len(centres)))
+        amounts[:, near] = each_way.reshape(2, -1, 2).sum(axis=0).T
         self._shared[pose], covered_losses = amounts
         self._rows[pose] = _SHARED_EDGE_LOSS * self._shared[pose] + covered_losses
         self._rows[pose][pose] = _ITSELF
-        self._covers[pose] = near, under
-
-    def _overlap(self, losers: Indices, causes: Indices, body: Body) -> tuple[Floats, Mask]:
-        """Of outlines against poses of one body, where either side is a single pose.
-
-        It gives their earnings on its edges and losses on its face, then the points it covers.
-        """
-        evidence = self._evidence
-        turns, centres = evidence.poses.turns[causes, None], evidence.poses.centres[causes, None]
-        points = (evidence.points[losers] - centres) * (1 / turns)
-        depths = body.depths(points) * np.abs(turns)
-        agreement = (body.normals(points) * unit(turns) * evidence.normals[losers].conj()).real
-        shared = (np.abs(agreement) > 0.85) & (np.abs(depths) < _SAME_EDGE)
-        # An outline that lies mostly within one of its own size follows a bevel or a shadow.
-        within = (body.depths((self._cores[losers] - centres) * (1 / turns)) > -2).mean(axis=1)
-        as_large = np.abs(np.log(self._radii[losers] / self._radii[causes])) < 0.45
-        rates = np.interp(within * as_large, [0.45, 0.7], [_COVERED_EDGE_LOSS, _NESTED_EDGE_LOSS])
-        on_edges, on_face = (
-            (evidence.credits[losers] * where).sum(axis=1)
-            for where in (shared, ~shared & (depths > 0))
-        )
-        return np.stack([on_edges, rates * on_face]), depths > -1.5
+        self._covers[pose] = near, covered[: len(near)].copy()

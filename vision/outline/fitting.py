@@ -55,13 +55,13 @@ def closer(
 ) -> tuple[Poses, Floats]:
     """The poses after one step towards the edges, and the share of each that had an edge near."""
     moved = Poses(
-        poses.templates.astype(np.intp), _single(poses.turns, True), _single(poses.centres, True)
+        poses.templates.astype(np.intp), single(poses.turns, True), single(poses.centres, True)
     )
     shares = np.empty(len(poses), np.float32)
     step_closer(
         _edge_map(edges),
-        Outlines(_single(points), _single(normals), moved.templates, moved.turns, moved.centres),
-        _single(poses.centres if anchors is None else anchors),
+        Outlines(single(points), single(normals), moved.templates, moved.turns, moved.centres),
+        single(poses.centres if anchors is None else anchors),
         np.full(len(poses), reaches, np.float32),
         float(widening),
         stride,
@@ -75,7 +75,7 @@ def matches(edges: Edges, points: Points, normals: Points, reaches: Floats | flo
     """For (outlines, n) oriented points, the nearest parallel edgel within reach, or -1."""
     edgels = np.empty(points.shape, np.intp)
     each_reach = np.full(len(points), reaches, np.float32)
-    match_points(_edge_map(edges), _single(points), _single(normals), each_reach, edgels)
+    match_points(_edge_map(edges), single(points), single(normals), each_reach, edgels)
     return edgels
 
 
@@ -86,9 +86,9 @@ def gaps(edges: Edges, points: Points, normals: Points, edgels: Indices) -> Floa
 
 
 def _edge_map(edges: Edges) -> EdgeMap:
-    return EdgeMap(edges.at, _single(edges.points), _single(edges.normals), edges.weights)
+    return EdgeMap(edges.at, single(edges.points), single(edges.normals), edges.weights)
 
 
-def _single(points: Points, copy: bool | None = None) -> Points:
+def single(points: Points, copy: bool | None = None) -> Points:
     """In the one type that the kernels are compiled for."""
     return np.array(points, np.complex64, order="C", copy=copy)
