@@ -3,10 +3,11 @@
 Small sets of integers that are equal are one object, so that work keyed on them is done once.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Set, Sized
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import count, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -29,13 +30,14 @@ def encode(cells: Sequence[Hashable] | NDArray[Any]) -> tuple[Labels, Ranks]:
         if _holds_integers(cells):
             return _encode_integers(cells.astype(np.int64))
         cells = list(cells) if cells.dtype.kind in "mM" else cells.tolist()  # Keep times as times.
-    if all(map(_is_integer_type, set(map(type, cells)))):
+    if _is_integer_type(type(cells[0])) and all(map(_is_integer_type, set(map(type, cells)))):
         with suppress(OverflowError):  # Larger integers are labels like any other object.
             array = np.fromiter(cells, np.int64, len(cells))
             if _holds_integers(array):
                 return _encode_integers(array)
-    ranks = {label: rank for rank, label in enumerate(dict.fromkeys(cells))}
-    return Objects(ranks), np.fromiter(map(ranks.__getitem__, cells), np.int64, len(cells))
+    rank_of: defaultdict[Hashable, int] = defaultdict(count().__next__)
+    ranks = np.fromiter(map(rank_of.__getitem__, cells), np.int64, len(cells))
+    return Objects(rank_of), ranks
 
 
 @lru_cache(1024)

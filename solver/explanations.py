@@ -12,17 +12,17 @@ from solver.backends import Backend, Search
 from solver.compiler import Compiled, NoFiniteDomainError
 from solver.compiler.label_sets import is_wide
 from solver.deadline import Deadline
+from solver.exact_domains import MOST_LABELS, TooManyLabelsError, possible_values
 from solver.labels import ABSENT, Labels, Range
 from solver.language.nodes import Expression, Goal
 from solver.language.printing import brief
 from solver.language.variables import Var
-from solver.language.walking import walk
+from solver.language.walking import free_variables, walk
 from solver.problem import Problem
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-MOST_EXACT_LABELS = 10_000_000
 MOST_REMOVALS = 1_000_000
 
 
@@ -86,20 +86,17 @@ def exact_domains(
     problem: Problem, shown: Sequence[int], backend: Backend, search: Search
 ) -> Domains:
     model = problem.compiled(search.deadline).model
-    found = Domains((problem.variables[number], []) for number in shown)
-    for variable, number in zip(found, shown, strict=True):
-        batches, count = [], 0
-        for batch in backends.answers(backend, model, replace(search, shown=(number,))):
-            batches.append(batch[:, 0])
-            if (count := count + len(batch)) > MOST_EXACT_LABELS:
-                raise ValueError(
-                    f"{variable.name} has over {MOST_EXACT_LABELS:,} labels, too many to list; "
-                    "narrow it, or select the other variables"
-                )
-        if not batches:
-            break
-        found[variable] = model.domains[number].at(np.sort(np.concatenate(batches)))
-    return found
+    try:
+        values = possible_values(model, backend, search)
+    except TooManyLabelsError as error:
+        raise ValueError(
+            f"{problem.variables[error.variable].name} has over {MOST_LABELS:,} labels, "
+            "too many to list; narrow it, or select the other variables"
+        ) from None
+    return Domains(
+        (problem.variables[number], model.domains[number].at(ranks))
+        for number, ranks in zip(shown, values, strict=True)
+    )
 
 
 def trace(problem: Problem, shown: Sequence[int], timeout: float | None) -> Trace:
@@ -165,7 +162,7 @@ def clash(problem: Problem, backend: Backend, search: Search) -> Clash:
     def can_hold(goals: list[Goal]) -> bool:
         """A goal says nothing while no other gives its variables a domain."""
         try:
-            used = (node for node in walk(goals, "free") if node in own)
+            used = filter(own.__contains__, free_variables(*goals))
             return has_answer(Problem([*goals, *used]))
         except NoFiniteDomainError as error:
             lacking = error.variable
@@ -179,10 +176,11 @@ def clash(problem: Problem, backend: Backend, search: Search) -> Clash:
     needed: list[Goal] = []
     undecided = list(problem.goals)
     # The shortest failing prefix ends in a needed goal, and makes all the later ones needless.
-    while undecided and can_hold(needed):
+    while undecided and (not needed or can_hold(needed)):
         low, high = 1, len(undecided)
         while low < high:
-            middle = (low + high) // 2
+            # The goals of a clash are often neighbours, so the next one back is tried first.
+            middle = high - 1 if needed and high == len(undecided) else (low + high) // 2
             low, high = (
                 (middle + 1, high) if can_hold(undecided[:middle] + needed) else (low, middle)
             )

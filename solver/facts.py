@@ -2,13 +2,23 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.encoding import encode
-from solver.labels import ABSENT, Labels, Objects, Ranks
+from solver.labels import ABSENT, FEW, Labels, Objects, Ranks
+
+MOST_SCANNED_CELLS = 2**14
+_MOST_PROJECTIONS = 8
+
+
+class _Index(NamedTuple):
+    """The rows that have a code in one column are `rows[starts[code] : starts[code + 1]]`."""
+
+    starts: Ranks
+    rows: Ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +92,13 @@ class Facts:
     def row_count(self) -> int:
         return self.codes.shape[1]
 
+    @property
+    def is_large(self) -> bool:
+        """Whether some rows are better looked up in an index than scanned for."""
+        return self.codes.size > MOST_SCANNED_CELLS and any(
+            column.size > FEW for column in self.columns
+        )
+
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         if not self.columns:
             return iter([()] * self.row_count)
@@ -97,22 +114,91 @@ class Facts:
         """The kept columns of the rows that have the constants and agree on each repeat."""
         if len(kept) == len(self.columns):
             return self
-        matches = np.ones(self.row_count, bool)
-        for position, label in constants:
-            matches &= self.codes[position] == self.columns[position].rank_of(label)
+        if constants or not self.is_large:
+            return self._select(constants, repeats, kept)
+        key = tuple(repeats), tuple(kept)
+        if (projection := self._projections.get(key)) is None:
+            if len(self._projections) >= _MOST_PROJECTIONS:
+                self._projections.clear()
+            projection = self._projections[key] = self._select((), repeats, kept)
+        return projection
+
+    def having(self, position: int, codes: Ranks) -> "Facts":
+        """The rows that have one of these codes in a column, at a cost in proportion to them."""
+        starts, rows = self._index(position)
+        counts = starts[codes + 1] - starts[codes]
+        ends = counts.cumsum()
+        found = rows[(starts[codes + 1] - ends).repeat(counts) + np.arange(counts.sum())]
+        found.sort()
+        return Facts._from_sorted(self.columns, self.codes.take(found, axis=1))
+
+    def _select(
+        self,
+        constants: Sequence[tuple[int, Hashable]],
+        repeats: Sequence[tuple[int, int]],
+        kept: Sequence[int],
+    ) -> "Facts":
+        wanted = {position: self.columns[position].rank_of(label) for position, label in constants}
+        if ABSENT in wanted.values():
+            return Facts.empty(len(kept))
+        codes = self.codes
+        if wanted and self.is_large:
+            position = max(wanted, key=lambda position: self.columns[position].size)
+            if self.columns[position].size > FEW:
+                (starts, rows), code = self._index(position), wanted[position]
+                codes = codes.take(rows[starts[code] : starts[code + 1]], axis=1)
+        matches = np.ones(codes.shape[1], bool)
+        for position, code in wanted.items():
+            matches &= codes[position] == code
         for first, again in repeats:
-            as_first = self.columns[first].ranks_of(self.columns[again])
-            matches &= self.codes[first] == as_first[self.codes[again]]
-        codes = self.codes[:, matches.nonzero()[0]][list(kept)]
-        return Facts.from_ranks([self.columns[position] for position in kept], codes)
+            labels, ranks = _used(self.columns[again], codes[again])
+            matches &= codes[first] == self.columns[first].ranks_of(labels)[ranks]
+        codes = codes.compress(matches, axis=1).take(np.array(kept, int), axis=0)
+        columns = [self.columns[position] for position in kept]
+        # Dropping a column that the others determine leaves the rows distinct and in order.
+        if len({*kept, *wanted, *(again for _, again in repeats)}) == len(self.columns):
+            return Facts._from_sorted(columns, codes)
+        return Facts.from_ranks(columns, codes)
+
+    @classmethod
+    def _from_sorted(cls, labels: Sequence[Labels], ranks: NDArray[np.int32]) -> "Facts":
+        """As `from_ranks`, for rows that are distinct and in order. It overwrites ranks."""
+        columns = list(labels)
+        for position, column in enumerate(labels):
+            columns[position], ranks[position] = _used(column, ranks[position])
+        return cls(tuple(columns), ranks)
+
+    def _index(self, position: int) -> _Index:
+        if position not in self._indexes:
+            codes = self.codes[position]
+            keys = codes.astype(np.int64) << 32 | np.arange(self.row_count)
+            if position > 0:  # The first column is in order already.
+                keys.sort()
+            starts = np.concatenate([[0], np.bincount(codes).cumsum()])
+            self._indexes[position] = _Index(starts, keys.astype(np.int32))
+        return self._indexes[position]
+
+    @cached_property
+    def _indexes(self) -> dict[int, _Index]:
+        return {}
+
+    @cached_property
+    def _projections(self) -> dict[Hashable, "Facts"]:
+        return {}
 
 
 def _used(labels: Labels, ranks: Ranks) -> tuple[Labels, Ranks]:
     """The labels that ranks has, and ranks renumbered for those."""
-    used, renumbered = encode(ranks)
-    if used.size < labels.size:
-        labels = labels.subset(np.array(used.to_list(), np.int64))
-    return labels, renumbered
+    if labels.size > 4 * ranks.size:
+        used = np.sort(ranks)
+        used = np.concatenate([used[:1], used[1:][used[1:] != used[:-1]]])
+        return labels.subset(used), used.searchsorted(ranks)
+    occurs = np.zeros(labels.size, bool)
+    occurs[ranks] = True
+    used = occurs.nonzero()[0]
+    if used.size == labels.size:
+        return labels, ranks
+    return labels.subset(used), (occurs.cumsum() - 1)[ranks]
 
 
 def _distinct_rows(columns: Sequence[Labels], codes: NDArray[np.int32]) -> Ranks:

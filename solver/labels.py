@@ -1,6 +1,6 @@
 """Ordered sets of labels. A label's position in its set is its rank; backends see only ranks."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import repeat
@@ -20,7 +20,7 @@ _MOST_SPELLED_OUT = 2**16
 FEW = 64
 
 
-class Labels(ABC):
+class Labels:  # With ABC as a base, isinstance would be several times slower.
     """Distinct labels in a fixed order. They compare as in Python: 1, 1.0 and True are one."""
 
     size: int
@@ -40,8 +40,8 @@ class Labels(ABC):
     @abstractmethod
     def rank_of(self, label: Hashable) -> int: ...
 
-    def to_list(self) -> list[Any]:
-        return self.at(np.arange(self.size))
+    @abstractmethod
+    def to_list(self) -> list[Any]: ...
 
     @cached_property
     def types(self) -> frozenset[type]:
@@ -93,7 +93,9 @@ class Ascending(Labels):
     def values(self) -> NDArray[np.int64]: ...
 
     def rank_of(self, label: Hashable) -> int:
-        return int(self.ranks_of(Objects([label]))[0])
+        value = label if type(label) is int else _as_integer(label)
+        rank = self.count_below(value)
+        return rank if self.count_below(value + 1) > rank else ABSENT
 
     def to_list(self) -> list[Any]:
         return self.values.tolist()

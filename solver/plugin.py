@@ -13,7 +13,7 @@ import numpy as np
 
 from solver import backends
 from solver.compiler.tabulation import MOST_AXES, facts_of_grid
-from solver.encoding import encode
+from solver.encoding import distinct_labels
 from solver.labels import LARGEST_INTEGER, Labels
 from solver.language.functions import all_different, all_of, element
 from solver.language.nodes import Expression, Goal, Predicate, operation
@@ -37,6 +37,14 @@ _SUMS = {
     peer.VariableExactSumConstraint: (operator.eq, None),
     peer.VariableMaxSumConstraint: (operator.le, None),
     peer.VariableMinSumConstraint: (operator.ge, None),
+}
+_PRODUCTS = {
+    peer.ExactProdConstraint: (operator.eq, "_exactprod"),
+    peer.MaxProdConstraint: (operator.le, "_maxprod"),
+    peer.MinProdConstraint: (operator.ge, "_minprod"),
+    peer.VariableExactProdConstraint: (operator.eq, None),
+    peer.VariableMaxProdConstraint: (operator.le, None),
+    peer.VariableMinProdConstraint: (operator.ge, None),
 }
 
 
@@ -81,10 +89,13 @@ class _Translation:
         self._by_position: set[Hashable] = set()
         for name, values in domains.items():
             if _can_be_labels(values):
-                self._labels[name] = encode(values)[0]
+                self._labels[name] = distinct_labels(values)
                 self._values[name] = self._labels[name].to_list()
             else:
-                self._labels[name], self._values[name] = encode(range(len(values)))[0], list(values)
+                self._labels[name], self._values[name] = (
+                    distinct_labels(range(len(values))),
+                    list(values),
+                )
                 self._by_position.add(name)
         self.variables = {
             name: Var(f"v{at}", self._labels[name]) for at, name in enumerate(domains)
@@ -147,7 +158,23 @@ class _Translation:
             hits = operation("+", *map(in_set, terms))
             count = hits if kind is peer.SomeInSetConstraint else len(terms) - hits
             return count == constraint._n if constraint._exact else count >= constraint._n
+        if kind in _PRODUCTS:
+            return self._product(constraint, scope)
         return self._sum(constraint, scope) if kind in _SUMS else None
+
+    def _product(self, constraint: Any, scope: Sequence[Hashable]) -> Goal | None:
+        """None unless all is in integers, and small enough for our arithmetic."""
+        compare, attribute = _PRODUCTS[type(constraint)]
+        factors = scope if attribute else constraint.product_vars
+        limit = getattr(constraint, attribute) if attribute else 0
+        values = [value for name in scope for value in self._values[name]]
+        if not all(isinstance(value, Integral) for value in [limit, *values]):
+            return None
+        largest = int(max(map(abs, [1, *values])))
+        if largest ** len(factors) + largest + abs(int(limit)) > LARGEST_INTEGER:
+            return None
+        product = operation("*", 1, *map(self._value, factors))
+        return compare(product, limit if attribute else self._value(constraint.target_var))
 
     def _sum(self, constraint: Any, scope: Sequence[Hashable]) -> Goal | None:
         """None unless the values are integers, and the sum can be made exactly in integers."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, cast
 
+from solver.collector import collector_paused
 from solver.compiler import Compiled, compile_goals
 from solver.deadline import Deadline
 from solver.language.functions import spread
@@ -34,5 +35,6 @@ class Problem:
 
     def compiled(self, deadline: Deadline) -> Compiled:
         if self._compiled is None:
-            self._compiled = compile_goals(self.variables, self.goals, deadline, self.cost)
+            with collector_paused():
+                self._compiled = compile_goals(self.variables, self.goals, deadline, self.cost)
         return self._compiled

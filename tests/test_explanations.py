@@ -1,7 +1,7 @@
 """Domains, traces and clashes, and how they are shown."""
 
 import pytest
-from random_goals import RandomGoals
+from random_goals import PlainGoals, RandomGoals
 from rich.console import Console
 
 from solver import Relation, Var, all_different, query, variables
@@ -18,7 +18,7 @@ def shown(renderable):
 @pytest.mark.parametrize("seed", range(200))
 def test_the_trace_leads_to_domains_that_keep_every_answer(seed, monkeypatch):
     monkeypatch.setattr(shapes, "MOST_NODES", seed % 2 * 2000)
-    goals = RandomGoals(seed)
+    goals = (RandomGoals if seed % 3 else PlainGoals)(seed)
     asked = goals.query()
     domains, trace = asked.domains(), asked.trace()
     left = {variable: set(goals.domains[variable]) for variable in goals.shown}
@@ -33,6 +33,22 @@ def test_the_trace_leads_to_domains_that_keep_every_answer(seed, monkeypatch):
         assert (goals.brute_force(), any(domains.values())) == ([], False)
     for labels in goals.solutions():
         assert all(labels[variable] in domains[variable] for variable in goals.shown)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_exact_domains_are_the_labels_of_the_answers(backend, seed):
+    goals = (RandomGoals if seed % 2 else PlainGoals)(seed)
+    solutions = goals.solutions()
+    found = goals.query().using(backend).domains(exact=True)
+    assert {variable: sorted(labels) for variable, labels in found.items()} == {
+        variable: sorted({labels[variable] for labels in solutions}) for variable in goals.shown
+    }
+
+
+def test_exact_domains_of_wide_ranges_and_rare_labels():
+    bits, wide = Var.array("bit", 30, range(3)), Var("wide", range(10**6))
+    found = query(sum(bits) == 1, wide == 1000 * bits[0] + 7).domains(exact=True)
+    assert list(found.values()) == [[0, 1]] * 30 + [[7, 1007]]
 
 
 @pytest.mark.parametrize("seed", range(150))

@@ -190,6 +190,16 @@ FORMS = [
         lambda *x: x[3 + x[0]] == 1 and x[3 + x[1]] == 2,
     ),
     (
+        GRID,
+        '<channel><list startIndex="1">x[0][0] 0</list><list>x[1][]</list></channel>',
+        lambda *x: x[3 + x[0]] == 1 and x[3] == 2,
+    ),
+    (
+        FOUR,
+        '<channel><list startIndex="2">x[0..1]</list><list startIndex="1">x[2..3]</list></channel>',
+        lambda *x: x in [(1, 2, 2, 3), (2, 1, 3, 2)],
+    ),
+    (
         '<array id="x" size="[2]">0 1</array><var id="v">0..3</var>',
         '<channel><list startIndex="1">x[]</list><value>v</value></channel>',
         lambda *x: x in [(1, 0, 1), (0, 1, 2)],
@@ -298,6 +308,14 @@ def test_objectives(read, objective, best, value):
     assert read(text).optimize().value == best(map(value, rows))
 
 
+def test_equal_tables_share_their_facts(read):
+    tables = (tag("extension", list=f"x[{at}] x[3]", supports="(0,1)(2,3)") for at in range(3))
+    assert (
+        len({table.facts for table in read(instance(FOUR, "".join(tables))).model().constraints})
+        == 1
+    )
+
+
 def test_compressed_and_differently_saved_files(read):
     text = instance(FOUR, "<allDifferent> x[] </allDifferent>")
     for content, name in [
@@ -336,6 +354,12 @@ def test_compressed_and_differently_saved_files(read):
         ("<allDifferent> x[0] <list> x[] </list></allDifferent>", "stray text"),
         (tag("sum", list="x[]", coeffs="1 2", condition="(eq,1)"), "needs 4 items"),
         (tag("sum", list="x[]", coeffs="1x99999999999", condition="(eq,1)"), "at most"),
+        (tag("allDifferent", list="x[]", except_="0..99999999999"), "at most"),
+        (tag("regular", list="x[]", transitions="(a,0..99999999999,a)"), "at most"),
+        (tag("count", list="0x4000", values="0x4000", condition="(eq,1)"), "at most"),
+        (tag("allEqual", list="0x5000", except_="1"), "at most"),
+        ("<channel> 0x2000 </channel>", "at most"),
+        ('<slide><list collect="4000">0x8000</list><allEqual>%...</allEqual></slide>', "at most"),
         (tag("sum", list="x[]"), "needs one <condition>"),
         *(
             (tag("extension", list="x[0..1]", supports=rows), "each tuple")

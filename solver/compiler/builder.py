@@ -9,7 +9,7 @@ import numpy as np
 from solver.compiler.label_sets import Bounds, LabelSets, require_no_overflow, span
 from solver.compiler.memo import Memo
 from solver.deadline import Deadline
-from solver.facts import Facts
+from solver.facts import MOST_SCANNED_CELLS, Facts
 from solver.labels import FEW, Ascending, Labels
 from solver.model import Constraint, Guard, Linear, Model, Table
 
@@ -45,7 +45,9 @@ def total(terms: Iterable[tuple[Sum, int]], constant: int = 0) -> Sum:
         constant += factor * term.constant
         for variable, weight in term.weights.items():
             weights[variable] = weights.get(variable, 0) + factor * weight
-    return Sum({variable: weight for variable, weight in weights.items() if weight}, constant)
+    if 0 in weights.values():
+        weights = {variable: weight for variable, weight in weights.items() if weight}
+    return Sum(weights, constant)
 
 
 def negation(truth: Sum) -> Sum:
@@ -72,6 +74,7 @@ class Builder:
 
     def blame(self, cause: int) -> None:
         """Put all that was added since the last call down to this goal."""
+        self._deadline.check()
         self.causes += [cause] * (len(self.constraints) - len(self.causes))
         if self.refuted and self.refuted_by is None:
             self.refuted_by = cause
@@ -152,7 +155,10 @@ class Builder:
         return self.at_least(total((truth, 1) for truth in truths), len(truths))
 
     def table(self, scope: Sequence[int], facts: Facts, forbidding: bool, when: Sum = TRUE) -> None:
-        if not scope or facts.row_count == 0:
+        domains = tuple(map(self.domains.__getitem__, scope))
+        if facts.codes.size > MOST_SCANNED_CELLS:
+            facts = self.sets.cut(facts, domains)
+        if facts.codes.size == 0:
             if forbidding == (facts.row_count > 0):
                 self.refute(when)
         elif len(set(scope)) < len(scope):
@@ -163,7 +169,6 @@ class Builder:
                 twin = self.integer((0, 1), when)
                 self.require(twin.minus(when), 0, 0)
                 guard = _guard(twin)
-            domains = tuple(map(self.domains.__getitem__, scope))
             ranks = self.sets.ranks_of_columns[domains, facts.columns]
             self.constraints.append(Table(tuple(scope), facts, ranks, forbidding, guard))
 
@@ -175,13 +180,17 @@ class Builder:
 
     def matches(self, scope: Sequence[int], facts: Facts) -> Sum:
         """The truth of the scope being one of the rows."""
-        if not scope or facts.row_count == 0:
+        domains = tuple(map(self.domains.__getitem__, scope))
+        if facts.codes.size > MOST_SCANNED_CELLS:
+            facts = self.sets.cut(facts, domains)
+        if facts.codes.size == 0:
             return TRUE if facts.row_count else FALSE
-        match self._with_truth[tuple(map(self.domains.__getitem__, scope)), facts]:
-            case Facts() as with_truth:
-                return Sum({self.result(scope, with_truth): 1})
-            case weight, constant:
-                return Sum({scope[0]: weight} if weight else {}, constant)
+        with_truth = self._with_truth[domains, facts]
+        if isinstance(with_truth, Facts):
+            return Sum({self.result(scope, with_truth): 1})
+        if with_truth:
+            weight, constant = with_truth
+            return Sum({scope[0]: weight} if weight else {}, constant)
         truth = Sum({self.helper(BIT, scope): 1})
         self.table(scope, facts, False, truth)
         self.table(scope, facts, True, negation(truth))

@@ -15,7 +15,7 @@ from solver.compiler.label_types import require_comparable
 from solver.compiler.lowering import Lowering
 from solver.compiler.memo import Memo
 from solver.compiler.normal_form import Formula, Junction, Normaliser
-from solver.compiler.sorting import SortedGoals
+from solver.compiler.sorting import GOALS_PER_STEP, SortedGoals
 from solver.compiler.tabulation import Tabulator
 from solver.deadline import Deadline
 from solver.facts import Facts
@@ -50,9 +50,11 @@ def compile_goals(
 ) -> Compiled:
     """The model in which all the goals hold and the objective, if any, has a value."""
     try:
-        parts = SortedGoals(goals, variables)
+        parts = SortedGoals(goals, variables, deadline)
         if parts.others or objective is not None:
-            require_comparable([*goals, *([] if objective is None else [objective])])
+            others = [goal for _, goal in parts.others]
+            costs = [] if objective is None else [objective]
+            require_comparable([*others, *costs], (atom for _, atom, _ in parts.atoms))
         return _compile(variables, goals, parts, {}, deadline, objective)
     except RecursionError:
         raise ValueError(
@@ -91,11 +93,12 @@ def _compile(
 
     builder = Builder(domains.values(), sets, deadline)
     numbers = dict(zip(domains, range(len(domains)), strict=True))
-    _post_atoms(builder, parts.atoms, numbers, domains)
+    for start in range(0, len(parts.atoms), GOALS_PER_STEP):
+        deadline.check()
+        _post_atoms(builder, parts.atoms[start : start + GOALS_PER_STEP], numbers, domains)
     tabulator = Tabulator(domains, numbers)
     remaining = list(zip(causes, formulas, strict=True))
     for cause, goal, shape in parts.shaped:
-        deadline.check()
         if rows := tabulator.goal(goal, shape) or tabulator.large_goal(goal, shape, parts.shaped):
             builder.table(*rows)
             builder.blame(cause)
@@ -161,7 +164,7 @@ def _with_domains(
 def _solve_apart(deadline: Deadline, call: Call, domains: tuple[Labels, ...]) -> Facts:
     """The labels of a call's free variables for which it holds."""
     given = dict(zip(call.free, domains, strict=True))
-    parts = SortedGoals([call], call.free)
+    parts = SortedGoals([call], call.free, deadline)
     model = _compile(call.free, [call], parts, given, deadline).model
     search = backends.Search(tuple(range(len(domains))), deadline)
     batches = [np.empty((0, len(domains)), np.int64)]

@@ -5,16 +5,17 @@ A domain here may keep too many labels, never too few: the goals are still poste
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import starmap
 from typing import NamedTuple, cast
 
 from solver.compiler.intervals import Estimator, weighted_sum
 from solver.compiler.label_sets import LabelSets, is_wide, span, union
-from solver.compiler.normal_form import Formula, Junction, Leaf
+from solver.compiler.normal_form import Formula, Junction, Leaf, Match
 from solver.deadline import Deadline
+from solver.facts import Facts
 from solver.labels import Labels, Range
 from solver.language.nodes import Comparison, Expression, Membership
 from solver.language.variables import Var
-from solver.language.walking import linear_parts
 
 _MOST_TIGHTENINGS = 8
 # What left - right may be, where None is no limit.
@@ -59,18 +60,26 @@ class Inference:
         return True
 
     def assume(self, formulas: Sequence[Formula], causes: Sequence[int] = ()) -> bool:
-        """Narrow to what all the formulas allow; return False if they cannot hold."""
+        """Narrow to what all the formulas allow; return False if they cannot hold.
+
+        An atom over large facts goes last, unless a domain is small enough to cut it down by.
+        """
         leaves = deque(at for at, formula in enumerate(formulas) if type(formula) is Leaf)
         junctions = deque(at for at, formula in enumerate(formulas) if type(formula) is Junction)
+        last: deque[int] = deque()
         queued = [True] * len(formulas)
         runs = [0] * len(formulas)
         waiting: defaultdict[Var, list[int]] = defaultdict(list)
-        while leaves or junctions:
+        while queue := leaves or junctions or last:
             self._deadline.check()
-            position = (leaves or junctions).popleft()
+            position = queue.popleft()
             formula, mark = formulas[position], len(self.log)
             self.cause = causes[position] if causes else self.cause
-            if not self._assume_one(formula):
+            large = _large_match(formula)
+            if large and queue is not last and self._cut(large) is large.facts:
+                if runs[position] == 0:
+                    last.append(position)
+            elif not self._assume_one(formula):
                 return False
             for variable, before, _, _ in self.log[mark:]:
                 for other in waiting.get(variable, ()):
@@ -81,8 +90,10 @@ class Inference:
                         (leaves if is_leaf else junctions).append(other)
             queued[position] = False
             runs[position] += 1
-            if runs[position] == 1 and _reads_domains(formula):
-                for variable in filter(self._is_open, formula.variables):
+            if runs[position] == 1 and (large or _reads_domains(formula)):
+                for variable in (
+                    formula.variables if large else filter(self._is_open, formula.variables)
+                ):
                     waiting[variable].append(position)
         return True
 
@@ -151,28 +162,33 @@ class Inference:
         return after.size > 0
 
     def _assume_leaf(self, leaf: Leaf) -> bool:
-        if any(variable.domain and variable.domain.size == 0 for variable in leaf.variables):
-            return False
+        for variable in leaf.variables:
+            if variable.domain and variable.domain.size == 0:
+                return False
         if leaf.negated:
             return True
-        if leaf.match and leaf.match.facts.row_count == 0:
-            return False
-        return all(self._narrow(*pair) for pair in self._implied(leaf))
+        if leaf.match is None:
+            return all(starmap(self._narrow, self._implied(leaf)))
+        facts = self._cut(leaf.match)
+        pairs = zip(leaf.match.terms, facts.columns, strict=True)
+        return facts.row_count > 0 and all(
+            self._narrow(term, column) for term, column in pairs if isinstance(term, Var)
+        )
+
+    def _cut(self, match: Match) -> Facts:
+        domains = [self.domain_of(term) if isinstance(term, Var) else None for term in match.terms]
+        return self._sets.cut(match.facts, domains)
 
     def _implied(self, leaf: Leaf) -> Iterator[tuple[Var, Labels]]:
         goal = leaf.goal
-        if leaf.match:
-            for term, column in zip(leaf.match.terms, leaf.match.facts.columns, strict=True):
-                if isinstance(term, Var):
-                    yield term, column
-        elif isinstance(goal, Membership) and isinstance(goal.operands[0], Var):
+        if isinstance(goal, Membership) and isinstance(goal.operands[0], Var):
             yield goal.operands[0], goal.labels
         elif isinstance(goal, Comparison) and goal.name in DIFFERENCES:
             if goal.name == "==":
                 yield from self._implied_by_equality(*goal.operands)
                 yield from self._implied_by_equality(*goal.operands[::-1])
             if any(map(self._is_open, leaf.variables)):
-                yield from self._implied_bounds(goal)
+                yield from self._implied_bounds(*leaf.difference(), goal.name)
 
     def _implied_by_equality(
         self, one: Expression, other: Expression
@@ -181,18 +197,22 @@ class Inference:
         if worthwhile and (labels := Estimator(self.domain_of).labels(other)):
             yield cast(Var, one), labels
 
-    def _implied_bounds(self, goal: Comparison) -> Iterator[tuple[Var, Labels]]:
+    def _implied_bounds(
+        self, weights: Mapping[Expression, int], constant: int, name: str
+    ) -> Iterator[tuple[Var, Labels]]:
         """For each open variable of a sum, the bounds that the other terms leave it."""
-        weights, constant = linear_parts((goal.operands[0], 1), (goal.operands[1], -1))
         known = dict(zip(weights, map(Estimator(self.domain_of).bounds, weights), strict=True))
         unknown = [part for part in weights if known[part] is None]
-        if len(unknown) > (goal.name == "=="):
+        if len(unknown) > (name == "=="):
             return
         terms = {part: (bounds, weights[part]) for part, bounds in known.items() if bounds}
         least, most = weighted_sum(terms.values(), constant)
-        lowest, highest = DIFFERENCES[goal.name]
+        lowest, highest = DIFFERENCES[name]
         low, high = least if lowest is None else lowest, most if highest is None else highest
+        room = min(most - low, high - least)
         for part in unknown or weights:
+            if (own := known[part]) and abs(weights[part]) * (own[1] - own[0]) <= room:
+                continue
             if not (isinstance(part, Var) and weights[part] and self._is_open(part)):
                 continue
             own_least, own_most = weighted_sum([terms[part]] if part in terms else [], 0)
@@ -201,6 +221,11 @@ class Inference:
             bounds = -(-bottom // weights[part]), top // weights[part]
             domain = self.domain_of(part)
             yield part, domain.between(*bounds) if isinstance(domain, Range) else span(bounds)
+
+
+def _large_match(formula: Formula) -> Match | None:
+    match = formula.match if isinstance(formula, Leaf) and not formula.negated else None
+    return match if match and match.facts.is_large else None
 
 
 def _reads_domains(formula: Formula) -> bool:

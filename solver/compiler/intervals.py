@@ -35,6 +35,9 @@ class Estimator:
 
     def bounds(self, node: Expression) -> Bounds | None:
         """None if some variable has no domain yet, or one that is not of integers."""
+        if isinstance(node, Var):
+            domain = self._domain_of(node)
+            return None if domain is None else integer_bounds(domain)
         parts, constant = linear_parts((node, 1))
         for part in parts:
             if part not in self._known:

@@ -7,11 +7,13 @@ import numpy as np
 from solver.compiler.memo import Memo
 from solver.deadline import Deadline
 from solver.encoding import distinct_labels, shared_range
+from solver.facts import Facts
 from solver.labels import ABSENT, LARGEST_INTEGER, Ascending, Labels, Range, Ranks
 
 Bounds = tuple[int, int]
 
 WIDE = 4096
+_LEAST_GAIN_OF_A_CUT = 32
 _LABELS_PER_STEP = 50_000
 _MOST_MIXED_LABELS = 1_000_000
 
@@ -27,6 +29,23 @@ class LabelSets:
         """Of a domain and other labels: always a subset of the domain."""
         self.ranks_of_columns = Memo(self._match_each)
         self._identities: dict[int, Ranks] = {}
+        self._cuts = Memo(self._cut)
+
+    def cut(self, facts: Facts, domains: Sequence[Labels | None]) -> Facts:
+        """Large facts without most rows that lie outside the domains, if one has few labels."""
+        if not facts.is_large:
+            return facts
+        gain, position = max(
+            (column.size / (domain.size or 1) if domain else 0, position)
+            for position, (column, domain) in enumerate(zip(facts.columns, domains, strict=True))
+        )
+        if gain < _LEAST_GAIN_OF_A_CUT:
+            return facts
+        return self._cuts[facts, position, domains[position]]
+
+    def _cut(self, facts: Facts, position: int, domain: Labels) -> Facts:
+        codes = self.ranks_within[facts.columns[position], domain]
+        return facts.having(position, codes[codes != ABSENT])
 
     def _match_each(
         self, domains: Sequence[Labels], columns: Sequence[Labels]
@@ -45,9 +64,9 @@ class LabelSets:
         return np.concatenate(parts)
 
     def _intersection(self, domain: Labels, other: Labels) -> Labels:
-        if is_wide(other):
-            if isinstance(domain, Ascending) and is_wide(domain):
-                return domain.between(*other.bounds)  # type: ignore[attr-defined]
+        if isinstance(domain, Range) and is_wide(domain) and is_wide(other):
+            return domain.between(*other.bounds)  # type: ignore[attr-defined]
+        if is_wide(other) or other.size > WIDE > domain.size:
             kept = np.flatnonzero(self.ranks_within[other, domain] != ABSENT)
         else:
             ranks = self.ranks_within[domain, other]
@@ -94,8 +113,8 @@ def require_no_overflow(magnitude: int) -> None:
 
 def integer_bounds(labels: Labels) -> Bounds | None:
     """None unless there are labels and they are all integers, which includes True and False."""
+    if labels.size and isinstance(labels, Ascending):
+        return labels.bounds
     if labels.size == 0 or not all(issubclass(kind, int | np.integer) for kind in labels.types):
         return None
-    if isinstance(labels, Ascending):
-        return labels.bounds
     return int(min(labels.to_list())), int(max(labels.to_list()))

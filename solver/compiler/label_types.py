@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from numbers import Integral, Number
 
+from solver.labels import Ascending
 from solver.language.nodes import Atom, Comparison, Constant, Expression, Membership, Operation, _
 from solver.language.variables import Var
 from solver.language.walking import walk
@@ -11,34 +12,43 @@ from solver.language.walking import walk
 Types = frozenset[type]
 
 
-def require_comparable(goals: Iterable[Expression]) -> None:
-    """It goes by declared domains and whole columns, so other goals cannot change the verdict."""
+def require_comparable(goals: Iterable[Expression], plain_atoms: Iterable[Atom]) -> None:
+    """It goes by declared domains and whole columns, so other goals cannot change the verdict.
+
+    The plain atoms need no check of their own, and only give types to their variables.
+    """
     inferred: defaultdict[Expression, Types] = defaultdict(frozenset)
     compared: list[Comparison | Membership] = []
     computed: list[Expression] = []
+    atoms = list(plain_atoms)
+    for node in walk(goals, "both"):
+        if type(node) is Operation:
+            computed += node.operands[:1] if node.name == "element" else node.operands
+        elif type(node) is Comparison or type(node) is Membership:
+            compared.append(node)
+        elif type(node) is Atom:
+            atoms.append(node)
     first_column: dict[Expression, Types] = {}
     from_files: list[tuple[Atom, Expression, Types]] = []
-    for node in walk(goals, "both"):
-        if isinstance(node, Comparison | Membership):
-            compared.append(node)
-        elif isinstance(node, Operation):
-            computed += node.operands[:1] if node.name == "element" else node.operands
-        elif isinstance(node, Atom):
-            for operand, column in zip(node.operands, node.relation.facts.columns, strict=False):
-                if isinstance(operand, Var) and operand.domain is None:
-                    inferred[operand] |= column.types
-                    if not node.relation.from_file or operand not in first_column:
-                        first_column[operand] = column.types
-                if node.relation.from_file and operand is not _:
-                    from_files.append((node, operand, column.types))
+    for atom in atoms:
+        from_file = atom.relation.from_file
+        for operand, column in zip(atom.operands, atom.relation.facts.columns, strict=False):
+            if isinstance(operand, Var) and operand.domain is None:
+                inferred[operand] |= column.types
+                if not from_file or operand not in first_column:
+                    first_column[operand] = column.types
+            if from_file and operand is not _:
+                from_files.append((atom, operand, column.types))
     for operand in computed:
         types = _types(operand, inferred)
-        if types and not any(issubclass(kind, Integral) for kind in types):
+        if types and int not in types and not any(issubclass(kind, Integral) for kind in types):
             kinds = " and ".join(sorted(kind.__name__ for kind in types))
             raise TypeError(f"arithmetic needs integers, but {operand!r} has {kinds} labels")
     for goal in compared:
-        sides = [_types(operand, inferred) for operand in goal.operands]
-        left, right = sides if isinstance(goal, Comparison) else (sides[0], goal.labels.types)
+        left = _types(goal.operands[0], inferred)
+        right = (
+            goal.labels.types if type(goal) is Membership else _types(goal.operands[-1], inferred)
+        )
         _require_one_sort(goal, left, right)
     # A file's column may be text without the user's knowing, so its atoms count as comparisons.
     for atom, operand, types in from_files:
@@ -54,14 +64,13 @@ def _require_one_sort(goal: Expression, left: Types, right: Types) -> None:
 
 
 def _types(node: Expression, inferred: defaultdict[Expression, Types]) -> Types:
-    match node:
-        case Var():
-            return inferred[node] if node.domain is None else node.domain.types
-        case Constant(label):
-            return frozenset([type(label)])
-        case Operation((_index, *items), "element"):
-            return frozenset().union(*(_types(item, inferred) for item in items))
-    return frozenset([int])
+    if isinstance(node, Var):
+        return inferred[node] if node.domain is None else node.domain.types
+    if type(node) is Constant and type(node.label) is not int:
+        return frozenset([type(node.label)])
+    if type(node) is Operation and node.name == "element":
+        return frozenset().union(*(_types(item, inferred) for item in node.operands[1:]))
+    return Ascending.types
 
 
 def _sort(types: Types) -> type | None:

@@ -148,10 +148,10 @@ class Lowering:
         return narrow and sorted(weights.values()) == [-1, 1]
 
     def _reify(self, primitive: _Primitive) -> Sum:
+        if isinstance(primitive, Rows):
+            truth = self._builder.matches(primitive.scope, primitive.facts)
+            return negation(truth) if primitive.forbidding else truth
         match primitive:
-            case Rows(scope, facts, forbidding):
-                truth = self._builder.matches(scope, facts)
-                return negation(truth) if forbidding else truth
             case _Relation(difference, "==" | "!=" as name):
                 truth = arithmetic.equals_zero(self._builder, difference)
                 return truth if name == "==" else negation(truth)
@@ -177,9 +177,9 @@ class Lowering:
     def _leaf(self, leaf: Leaf, conditions: list[Sum]) -> _Primitive:
         if leaf.match:
             return Rows(self._scope(leaf.match.terms, conditions), leaf.match.facts)
+        if isinstance(leaf.goal, Comparison):
+            return self._comparison(leaf, leaf.goal.name, conditions)
         match leaf.goal:
-            case Comparison((left, right), name):
-                return self._comparison(left, right, name, conditions)
             case nodes.Membership((operand,), labels):
                 return self._membership(operand, labels, conditions)
             case nodes.Predicate(operands, function):
@@ -195,29 +195,25 @@ class Lowering:
     def _scope(self, operands: Sequence[Expression], conditions: list[Sum]) -> list[int]:
         return [self.terms.variable(operand, conditions) for operand in operands]
 
-    def _comparison(
-        self, left: Expression, right: Expression, name: str, conditions: list[Sum]
-    ) -> _Primitive:
+    def _comparison(self, leaf: Leaf, name: str, conditions: list[Sum]) -> _Primitive:
+        left, right = leaf.goal.operands
         if self.terms.is_integer(left) and self.terms.is_integer(right):
-            sides = [self.terms.number(side, conditions) for side in (left, right)]
-            return _Relation(sides[0].minus(sides[1]), name)
+            return _Relation(self.terms.weighted(*leaf.difference(), conditions), name)
         if name in _ORDERS:
-            if rounded := self._against_fraction(left, right, name):
-                return self._comparison(*rounded, conditions)
+            if (rounded := self._against_fraction(left, right, name)) is not None:
+                return self._comparison(Leaf(rounded, False), name, conditions)
             return self._predicate(_ORDERS[name], self._scope([left, right], conditions))
         scope = self._scope([left, right], conditions)
         pairs = self.terms.equal_pairs[tuple(self._builder.domains[variable] for variable in scope)]
         return Rows(scope, pairs, forbidding=name == "!=")
 
-    def _against_fraction(
-        self, left: Expression, right: Expression, name: str
-    ) -> tuple[Expression, Expression, str] | None:
+    def _against_fraction(self, left: Expression, right: Expression, name: str) -> Goal | None:
         """`x < 2.5` as `x < 3`, which costs nothing on a wide range."""
         if isinstance(right, Constant) and isinstance(right.label, float):
             finite = abs(right.label) < float("inf")
             if finite and self.terms.is_integer(left):
                 rounded = -(-right.label // 1) if name in ("<", ">=") else right.label // 1
-                return left, Constant(int(rounded)), name
+                return Comparison((left, Constant(int(rounded))), name)
         return None
 
     def _membership(self, operand: Expression, labels: Labels, conditions: list[Sum]) -> _Primitive:

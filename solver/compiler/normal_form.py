@@ -18,7 +18,7 @@ from solver.language.nodes import (
     _,
 )
 from solver.language.variables import Var
-from solver.language.walking import free_variables
+from solver.language.walking import LinearParts, free_variables, linear_parts
 
 
 class Match(NamedTuple):
@@ -31,13 +31,21 @@ class Match(NamedTuple):
 class Leaf:
     """A goal with no connective on top. A call here has hidden variables, and is solved apart."""
 
-    __slots__ = ("goal", "match", "negated", "variables")
+    __slots__ = ("_difference", "goal", "match", "negated", "variables")
 
     def __init__(self, goal: Goal, negated: bool, match: Match | None = None) -> None:
         self.goal = goal
         self.negated = negated
         self.match = match
         self.variables = free_variables(goal)
+        self._difference: LinearParts | None = None
+
+    def difference(self) -> LinearParts:
+        """The left side of a comparison less its right."""
+        if self._difference is None:
+            left, right = self.goal.operands
+            self._difference = linear_parts((left, 1), (right, -1))
+        return self._difference
 
 
 class Junction:

@@ -1,5 +1,6 @@
 """Python functions as constraints: a table if that takes few calls, and else a check in search."""
 
+import gc
 import math
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -52,6 +53,7 @@ class Predicates:
         verdicts: list[bool] = []
         while len(verdicts) < count:
             self._deadline.check()
+            gc.collect(0)  # The collector is paused, and a user's function may leave cycles.
             verdicts += starmap(partial(judge, function), islice(rows, _CALLS_PER_STEP))
         return facts_of_grid(domains, np.reshape(verdicts, shape))
 

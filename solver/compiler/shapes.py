@@ -4,7 +4,7 @@ Goals that differ only in their variables share a pattern, and so a table.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from solver.compiler.label_sets import is_wide
 from solver.compiler.normal_form import Formula, Junction, Leaf
@@ -26,15 +26,11 @@ Pattern: TypeAlias = tuple[tuple[str, Any], ...]
 
 In place of the number, a "variable" has its axis, a "constant" its label and "in" its labels.
 """
+Shape: TypeAlias = tuple[tuple[Var, ...], Pattern]
 
 MOST_NODES = 2000
 _MOST_VARIABLES = 24
 _CONNECTIVES = {Conjunction: "all", Disjunction: "any", Negation: "not"}
-
-
-class Shape(NamedTuple):
-    variables: tuple[Var, ...]
-    pattern: Pattern
 
 
 def shape_of(
@@ -76,7 +72,7 @@ def shape_of(
                 return None
             pattern.append((name, node.labels if kind is Membership else len(operands)))
             nodes += operands
-    return Shape(tuple(axes), tuple(pattern))
+    return tuple(axes), tuple(pattern)
 
 
 def _is_listed(labels: Labels) -> bool:

@@ -7,7 +7,9 @@ from typing import Any
 
 from solver.compiler.label_sets import WIDE
 from solver.compiler.shapes import Shape, shape_of
+from solver.deadline import Deadline
 from solver.encoding import single
+from solver.facts import MOST_SCANNED_CELLS
 from solver.labels import FEW, Ascending, Labels
 from solver.language.nodes import (
     Atom,
@@ -21,13 +23,14 @@ from solver.language.nodes import (
 )
 from solver.language.variables import Var
 
+GOALS_PER_STEP = 4096
 _declared = attrgetter("domain")
 
 
 class SortedGoals:
     """Rules and conjunctions are opened. Each part comes with its cause: its goal's position."""
 
-    def __init__(self, goals: Sequence[Goal], variables: Iterable[Var]) -> None:
+    def __init__(self, goals: Sequence[Goal], variables: Iterable[Var], deadline: Deadline) -> None:
         self.atoms: list[tuple[int, Atom, bool]] = []
         """Over two or more distinct variables, so tables as they stand; True if negated."""
         self.givens: list[tuple[int, Var, Labels]] = []
@@ -37,6 +40,7 @@ class SortedGoals:
         self.others: list[tuple[int, Goal]] = []
         self._known = set(variables)
         self._hides = False
+        self._deadline = deadline
         pending: list[Iterator[tuple[int, Goal]]] = [enumerate(goals)]
         while pending:
             if opened := self._sort(pending[-1]):
@@ -48,12 +52,17 @@ class SortedGoals:
         """Go on until a goal has to be opened, and return its parts."""
         among_known = self._known.intersection
         for cause, goal in goals:
+            if cause % GOALS_PER_STEP == 0:
+                self._deadline.check()
             negated = type(goal) is Negation
             inner = goal.operands[0] if negated else goal
             if type(inner) is Atom:
-                operands, relation = inner.operands, inner.relation
-                is_plain = not relation.from_file and (negated or relation.facts.codes.size)
-                if is_plain and 1 < len(operands) == len(among_known(operands)):
+                operands, facts = inner.operands, inner.relation.facts
+                is_plain = 0 < facts.codes.size <= MOST_SCANNED_CELLS or (
+                    not facts.is_large and (negated or facts.row_count)
+                )
+                is_flat = 1 < len(operands) == len(among_known(operands))
+                if is_plain and is_flat and not inner.relation.from_file:
                     self.atoms.append((cause, inner, negated))
                 else:
                     self.others.append((cause, goal))
@@ -77,8 +86,8 @@ class SortedGoals:
             for _, atom, _ in self.atoms:
                 yield from atom.operands  # type: ignore[misc]
             yield from (variable for _, variable, _ in self.givens)
-            for _, _, shape in self.shaped:
-                yield from shape.variables
+            for _, _, (variables, _) in self.shaped:
+                yield from variables
 
     def first_with_no_labels(self) -> int | None:
         """The cause of an atom or a given over a variable that was declared with no labels."""
@@ -116,5 +125,5 @@ def _is_given(goal: Any) -> bool:
 def _stays_whole(goal: Any, negated: bool) -> bool:
     """Not so if it may be several goals that must all hold, or a set that narrows a variable."""
     if negated:
-        return not isinstance(goal, Disjunction | Negation)
-    return isinstance(goal, Comparison | Disjunction)
+        return not isinstance(goal, (Disjunction, Negation))
+    return isinstance(goal, (Comparison, Disjunction))

@@ -69,7 +69,8 @@ class Tabulator:
 
         Its rows are thinned by the required goals that have no other variables.
         """
-        domains: list[Any] = list(map(self._domain_of, shape.variables))
+        own, _ = shape
+        domains: list[Any] = list(map(self._domain_of, own))
         sizes = [domain.size for domain in domains if domain.size > 1]
         if (
             len(required) > _MOST_GOALS_AROUND_A_LARGE_ONE
@@ -80,7 +81,7 @@ class Tabulator:
             or not self._affords(math.prod(sizes), _MOST_CELLS_OF_A_LARGE_GOAL)
         ):
             return None
-        axes = {variable: axis for axis, variable in enumerate(shape.variables)}
+        axes = {variable: axis for axis, variable in enumerate(own)}
         holds: Any = np.True_
         for _, _, (variables, pattern) in required:
             if all(variable in axes for variable in variables):
@@ -92,17 +93,18 @@ class Tabulator:
         if np.count_nonzero(holds) > MOST_CELLS:
             return None
         facts = Facts.from_grid(*_without_constants(domains, holds))
-        return Rows(self._scope(shape.variables, len(sizes)), facts)
+        return Rows(self._scope(own, len(sizes)), facts)
 
     def expression(self, node: Expression) -> tuple[Sequence[int], Facts] | None:
         """Its variables, and the rows of those and then its result, if it always has one."""
         shape = shape_of(node, self._domain_of, MOST_CELLS)
         if shape is None:
             return None
-        facts = self._results[shape.pattern, tuple(map(self._domain_of, shape.variables))]
+        variables, pattern = shape
+        facts = self._results[pattern, tuple(map(self._domain_of, variables))]
         if facts is None:
             return None
-        return self._scope(shape.variables, len(facts.columns) - 1), facts
+        return self._scope(variables, len(facts.columns) - 1), facts
 
     def _scope(self, variables: Sequence[Var], count: int) -> tuple[int, ...]:
         if count < len(variables):

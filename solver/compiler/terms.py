@@ -45,19 +45,27 @@ class Terms:
     def is_integer(self, node: Expression) -> bool:
         if isinstance(node, Var):
             return isinstance(self._builder.domains[self._numbers[node]], Ascending)
-        match node:
-            case Constant(label):
-                return isinstance(label, int)
-            case Operation((_, *items), "element"):
-                return all(map(self.is_integer, items))
-        return True
+        if isinstance(node, Operation) and node.name == "element":
+            return all(map(self.is_integer, node.operands[1:]))
+        return not isinstance(node, Constant) or isinstance(node.label, int)
 
     def number(self, node: Expression, conditions: list[Sum]) -> Sum:
-        if type(node) is Var:
-            return self._part(node, conditions)
-        weights, constant = linear_parts((node, 1))
-        parts = [(self._part(part, conditions), weight) for part, weight in weights.items()]
-        return total(parts, constant)
+        return self.weighted(*linear_parts((node, 1)), conditions)
+
+    def weighted(
+        self, parts: Mapping[Expression, int], constant: int, conditions: list[Sum]
+    ) -> Sum:
+        weights, others = {}, []
+        for part, weight in parts.items():
+            if type(part) is Var and isinstance(
+                self._builder.domains[self._numbers[part]], Ascending
+            ):
+                if weight:
+                    weights[self._numbers[part]] = weight
+            else:
+                others.append((self._part(part, conditions), weight))
+        plain = Sum(weights, constant)
+        return total([(plain, 1), *others]) if others else plain
 
     def shifted(self, node: Expression, conditions: list[Sum]) -> tuple[int, int]:
         """A variable and a constant that add up to an integer expression."""
@@ -86,16 +94,12 @@ class Terms:
         return copy
 
     def _part(self, node: Expression, conditions: list[Sum]) -> Sum:
-        if type(node) is Var:
-            number = self._numbers[node]
-            if isinstance(self._builder.domains[number], Ascending):
-                return Sum({number: 1})
         if node not in self._lowered:
             own_conditions: list[Sum] = []
             value = self._lower(node, own_conditions)
             self._lowered[node] = value, self._builder.every(own_conditions)
         value, defined = self._lowered[node]
-        if defined != TRUE:
+        if defined is not TRUE:
             conditions.append(defined)
         return value
 
@@ -137,8 +141,9 @@ class Terms:
             chosen = self._builder.matches([position], self.one_of[(single(number),)])
             item_conditions: list[Sum] = []
             choices.append((self.variable(item, item_conditions), chosen))
-            missing = negation(self._builder.every(item_conditions))
-            conditions.append(negation(self._builder.every([chosen, missing])))
+            if item_conditions:
+                missing = negation(self._builder.every(item_conditions))
+                conditions.append(negation(self._builder.every([chosen, missing])))
         variables = [variable for variable, _ in choices]
         domain = union(self._builder.domains[variable] for variable in variables)
         result = self._builder.helper(domain, [position, *variables])

@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice
-from operator import itemgetter
+from itertools import compress, islice
+from operator import itemgetter, not_
 from pathlib import Path
 
 Converter = Callable[[str], Hashable]
@@ -16,7 +16,8 @@ Row = list[str]
 _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS = 200
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:", re.IGNORECASE)
-_ROUND_TRIPS = re.compile(r"0|-?[1-9][0-9]{0,99}")
+# Integers that round-trip, each followed by the one character that no cell can hold.
+_INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,99}+)\0)*+")
 
 
 def read_columns(
@@ -56,8 +57,9 @@ class Sheet:
         rows = list(_filled(_reader(text, self._separator), self._separator))
         self._titles = _count_titles(rows)
         del rows[: self._titles]
-        width = min(map(len, rows), default=0)
-        if any(map(str.strip, (cell for row in rows if len(row) > width for cell in row[width:]))):
+        widths = set(map(len, rows))
+        width = min(widths, default=0)
+        if len(widths) > 1 and any(cell.strip() for row in rows for cell in row[width:]):
             usual = Counter(map(len, rows)).most_common(1)[0][0]
             odd = next(number for number, row in enumerate(rows) if len(row) != usual)
             raise ValueError(
@@ -79,7 +81,8 @@ def _reader(text: str, separator: str, *, strict: bool = True) -> Iterator[Row]:
 
 
 def _filled(rows: Iterator[Row], separator: str) -> Iterator[Row]:
-    return (row for row in rows if "".join(row).strip() not in ("", "sep=", f"sep={separator}"))
+    blanks = "", "sep=", f"sep={separator}"
+    return (row for row in rows if "".join(row).strip() not in blanks)
 
 
 def _find_separator(text: str) -> str:
@@ -120,7 +123,10 @@ def _typed_columns(
     typed: list[Sequence[Hashable]] = []
     for name, column in zip(names, columns, strict=True):
         cells = column[skipped:]
-        convert = converters.get(name.casefold(), int if _all_integers(cells) else str)
+        convert = converters.get(name.casefold())
+        if convert is None:
+            typed.append(list(map(int, cells)) if _all_integers(cells) else cells)
+            continue
         labels = {}
         for cell in dict.fromkeys(cells):
             try:
@@ -140,8 +146,11 @@ def _require_plain_table(sheet: Sheet) -> None:
             f"line {sheet.line_of(0)} looks like data, not a header; "
             "pass header=False, or header=True if it is one"
         )
-    tops = [column[1] for column in columns if len(column) > 3 and _all_integers(column[2:])]
-    if tops and not any(map(str.isdigit, "".join(tops))):
+    long = [column for column in columns if len(column) > 3]
+    with_digit = [any(map(str.isdigit, column[1])) for column in long]
+    if any(_all_integers(each[2:]) for each in compress(long, map(not_, with_digit))) and not any(
+        _all_integers(each[2:]) for each in compress(long, with_digit)
+    ):
         odd, kind = 1, "a second header or a row of units"
     elif columns and len(columns[0]) > 2 and _TOTAL.fullmatch(columns[0][-1]):
         odd, kind = len(columns[0]) - 1, "a row of totals"
@@ -153,4 +162,6 @@ def _require_plain_table(sheet: Sheet) -> None:
 
 
 def _all_integers(cells: Sequence[str]) -> bool:
-    return all(map(_ROUND_TRIPS.fullmatch, cells))
+    # A column of text nearly always shows in its first cells, which spares joining the rest.
+    parts = cells[:_SAMPLE_ROWS], cells[_SAMPLE_ROWS:]
+    return all(_INTEGERS.fullmatch("\0".join(part) + "\0") for part in parts if part)

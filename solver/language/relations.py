@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from solver.collector import collector_paused
 from solver.encoding import encode, encode_columns, require_plain
 from solver.facts import Facts
 from solver.language.closure import transitive_closure
@@ -42,7 +43,8 @@ class Relation:
         encoding: str = "utf-8-sig",
     ) -> "Relation":
         """The rows under a file's header. A column is int if every cell round-trips, else text."""
-        columns = read_columns(Path(path), types or {}, header, separator, encoding)
+        with collector_paused():
+            columns = read_columns(Path(path), types or {}, header, separator, encoding)
         shape = (len(columns), len(columns[0]) if columns else 0)
         relation = Relation(
             name or Path(path).stem, Facts.from_columns(map(encode, columns), shape)
@@ -64,12 +66,12 @@ class Relation:
         return None
 
     def __call__(self, *arguments: Term) -> Goal:
-        if self.arity not in (None, len(arguments)):
+        if len(arguments) != len(self.facts.columns) and self.arity is not None:
             raise TypeError(
                 f"{self.name} takes {self.arity} arguments, not {len(arguments)}; "
                 "write _ for a column that does not matter"
             )
-        operands = (value if isinstance(value, Expression) else term(value) for value in arguments)
+        operands = [value if isinstance(value, Expression) else term(value) for value in arguments]
         return Atom(tuple(operands), self)
 
     def __len__(self) -> int:

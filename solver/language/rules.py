@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial, wraps
+from itertools import filterfalse
 from typing import Any, overload
 
 import numpy as np
@@ -34,6 +35,8 @@ def rule(definition: Callable[..., Goal]) -> Callable[..., Goal]:
     and are what can end a recursion.
     """
     signature = inspect.signature(definition)
+    kinds = [parameter.kind for parameter in signature.parameters.values()]
+    plain_count = kinds.count(inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
     @wraps(definition)
     def call(*arguments: Any, **keywords: Any) -> Goal:
@@ -44,9 +47,12 @@ def rule(definition: Callable[..., Goal]) -> Callable[..., Goal]:
         expansion.depth += 1
         expansion.calls += 1
         try:
-            bound = signature.bind(*arguments, **keywords)
-            bound.apply_defaults()
-            body = require_goal(definition(*map(_as_terms, bound.args), **bound.kwargs))
+            positional, named = arguments, keywords
+            if keywords or not len(arguments) == plain_count == len(kinds):
+                bound = signature.bind(*arguments, **keywords)
+                bound.apply_defaults()
+                positional, named = bound.args, bound.kwargs
+            body = require_goal(definition(*map(_as_terms, positional), **named))
         finally:
             expansion.depth -= 1
             _expansion.reset(tokens[0])
@@ -65,8 +71,8 @@ def hiding(
 ) -> Goal:
     """Holds when the body does for some labels of the variables made for it."""
     used = free_variables(body)
-    hidden = tuple(variable for variable in used if variable in made)
-    free = tuple(variable for variable in used if variable not in made)
+    hidden = tuple(filter(made.__contains__, used))
+    free = tuple(filterfalse(made.__contains__, used))
     return Call(tuple(operands), body, hidden, free, describe)
 
 
@@ -98,6 +104,8 @@ def _as_terms(argument: Any) -> Any:
     """An argument as a term, or as a collection of terms. `_` is a variable of this call."""
     if argument is _:
         return Var("_")
+    if isinstance(argument, Expression):
+        return argument
     if isinstance(argument, np.ndarray):
         return np.fromiter(map(_as_terms, argument.flat), object).reshape(argument.shape)
     if isinstance(argument, list):

@@ -8,6 +8,7 @@ from solver.language.nodes import Call, Constant, Expression, Operation
 from solver.language.variables import Var
 
 Node = TypeVar("Node", bound=Expression)
+LinearParts = tuple[dict[Expression, int], int]
 Terms = Iterable[tuple[Expression, int]]
 
 
@@ -64,7 +65,7 @@ def chain(root: Node, kind: type[Expression]) -> list[Node]:
     return parts
 
 
-def linear_parts(*weighted: tuple[Expression, int]) -> tuple[dict[Expression, int], int]:
+def linear_parts(*weighted: tuple[Expression, int]) -> LinearParts:
     """A weighted sum as a weight for each part that is not linear, and a constant.
 
     A part whose weight is 0 stays, since it may still divide by zero.

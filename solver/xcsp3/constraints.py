@@ -82,7 +82,9 @@ class ConstraintReader:
         return read_expression(self._template.text(part), self._names)
 
     def _integers(self, part: str) -> list[int]:
-        return integer_set(self._template.text(part)).to_list()
+        integers = integer_set(self._template.text(part))
+        require_listable(integers.size)
+        return integers.to_list()
 
     def _form(self, *tags: str) -> str:
         """Which of these children it has, given that it has exactly one."""
@@ -187,13 +189,15 @@ class ConstraintReader:
         return all_of(meanings.lex(*pair, strictly="t" in name) for pair in pairs)
 
     def _count(self) -> Goal:
-        values = self.terms("values")
-        hits = (any_of(term == value for value in values) for term in self.terms("list"))
+        terms, values = self.terms("list"), self.terms("values")
+        require_listable(len(terms) * len(values))
+        hits = (any_of(term == value for value in values) for term in terms)
         return self._meets(operation("+", 0, *hits))
 
     def _cardinality(self) -> Goal:
         terms, listed = self.terms("list"), self._template.child("values", "closed")
         values, goals = self.terms(listed), list[Goal]()
+        require_listable(len(terms) * len(values))
         for value, word in _paired(
             values, self._names.words(self._template.text("occurs")), "occurs"
         ):
@@ -242,9 +246,8 @@ class ConstraintReader:
             (bits, start), value = lists[0], self._one("value")
             links = ((bit == 1) == (value == at) for at, bit in enumerate(bits, start))
             return all_of(links, value >= start, value < start + len(bits))
-        forth = meanings.channel(*lists[0], *lists[-1])
-        both_ways = len(lists) == 2 and len(lists[0][0]) == len(lists[1][0])
-        return forth & meanings.channel(*lists[1], *lists[0]) if both_ways else forth
+        (forth, forth_start), (back, back_start) = lists[0], lists[-1]
+        return meanings.channel(forth, back, forth_start=forth_start, back_start=back_start)
 
     def _regular(self) -> Goal:
         word, text = self.terms("list"), self._template.text
@@ -259,11 +262,9 @@ class ConstraintReader:
         rows = _tuples(text)
         if any(len(row) != 3 for row in rows):
             raise ValueError("each transition must look like (state,0,next)")
-        labels = [
-            (old, value, new)
-            for old, values, new in rows
-            for value in integer_set(values).to_list()
-        ]
+        steps = [(old, integer_set(values), new) for old, values, new in rows]
+        require_listable(sum(values.size for _, values, _ in steps))
+        labels = [(old, value, new) for old, values, new in steps for value in values.to_list()]
         return Relation("transition", labels)
 
     def _instantiation(self) -> Goal:

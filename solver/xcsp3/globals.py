@@ -1,8 +1,11 @@
 """XCSP3's global constraints that take more than a line of our language."""
 
+import math
 from collections.abc import Sequence
 from itertools import combinations, pairwise
 from operator import ne
+
+import numpy as np
 
 from solver.language.functions import all_different, all_of, any_of, element, is_in
 from solver.language.nodes import Expression, Goal
@@ -10,6 +13,7 @@ from solver.language.relations import Relation
 from solver.language.rules import rule
 from solver.language.variables import Var
 from solver.xcsp3.expressions import highest
+from solver.xcsp3.names import MOST_VARIABLES, require_listable
 
 Terms = Sequence[Expression]
 
@@ -32,13 +36,29 @@ def lex(low: Terms, high: Terms, *, strictly: bool) -> Goal:
     return all_of(goals)
 
 
-def channel(forth: Terms, forth_start: int, back: Terms, back_start: int) -> Goal:
+@rule
+def channel(forth: Terms, back: Terms, *, forth_start: int, back_start: int) -> Goal:
     """Holds when each of forth gives the position in back of the one that gives its own."""
-    links = (
-        element(back, value - back_start) == position
-        for position, value in enumerate(forth, forth_start)
-    )
-    return all_of(links) & all_different(forth)
+    if len(forth) * len(back) > MOST_VARIABLES:
+        raise ValueError(f"a <channel> may link at most {MOST_VARIABLES:,} pairs of positions")
+    if not forth:
+        return all_of()
+    linked = Var.array("linked", (len(forth), len(back)), range(2))
+    goals = [all_different(forth)]
+    goals += map(_marks(len(back), back_start), forth, *linked.T)
+    if len(forth) == len(back):
+        return all_of(goals, map(_marks(len(forth), forth_start), back, *linked))
+    nobody = forth_start + len(forth)
+    sources = Var.array("source", len(back), range(forth_start, nobody + 1))
+    goals += map(_marks(len(forth), forth_start, or_none=True), sources, *linked)
+    pairs = zip(sources, back, strict=True)
+    return all_of(goals, ((source == nobody) | (source == term) for source, term in pairs))
+
+
+def _marks(count: int, start: int, *, or_none: bool = False) -> Relation:
+    """A position, and a row of bits in which its own alone is 1. One past the last has no bit."""
+    bits = np.eye(count + or_none, count, dtype=np.int64)
+    return Relation("marks", np.column_stack([np.arange(len(bits)) + start, bits]))
 
 
 def different_except(terms: Terms, excepted: Sequence[int]) -> Goal:
@@ -51,12 +71,14 @@ def different_except(terms: Terms, excepted: Sequence[int]) -> Goal:
 
 
 def equal_except(terms: Terms, excepted: Sequence[int]) -> Goal:
+    require_listable(math.comb(len(terms), 2))
     return all_of(
         (a == b) | a.is_in(excepted) | b.is_in(excepted) for a, b in combinations(terms, 2)
     )
 
 
 def different_lists(lists: Sequence[Terms], excepted: Relation) -> Goal:
+    require_listable(math.comb(len(lists), 2) * len(lists[0]))
     return all_of(
         any_of(map(ne, one, other)) | excepted(*one) for one, other in combinations(lists, 2)
     )

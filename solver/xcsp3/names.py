@@ -141,4 +141,6 @@ def integer_set(text: str) -> Labels:
 
 def require_listable(count: int) -> None:
     if count > MOST_LISTED:
-        raise ValueError(f"a list, or a set with gaps, may have at most {MOST_LISTED:,} items")
+        raise ValueError(
+            f"written out, a list, a set or a constraint may have at most {MOST_LISTED:,} items"
+        )

@@ -10,7 +10,7 @@ from solver.queries import Query, query
 from solver.xcsp3.constraints import ConstraintReader
 from solver.xcsp3.document import Element, MisreadError, Template, allow, at, flag, parse
 from solver.xcsp3.expressions import read_expression
-from solver.xcsp3.names import Names
+from solver.xcsp3.names import Names, require_listable
 
 MOST_BLOCK_NESTING = 100
 
@@ -110,7 +110,9 @@ def _windows(slide: Element, lists: list[Element], arity: int, names: Names) -> 
         tracks.append((items, offset, collect))
     items, offset, collect = tracks[0]
     last_start = len(items) - (1 if flag(slide, "circular") else collect)
-    for step in range(last_start // offset + 1):
+    steps = last_start // offset + 1
+    require_listable(steps * sum(collect for _, _, collect in tracks))
+    for step in range(steps):
         yield [
             items[(step * offset + extra) % len(items)]
             for items, offset, collect in tracks
