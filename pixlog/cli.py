@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     status = _run(None if sys.argv[1:] else ["--help"], interrupts)
     try:
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError:  # Python would complain again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return INTERRUPTED if interrupts.happened else status
 
@@ -40,8 +40,12 @@ def _run(arguments: list[str] | None, interrupts: AbstractContextManager[object]
         with interrupts:
             from pixlog.commands import run_command
 
-            return run_command(arguments)
+            status = run_command(arguments)
+            sys.stdout.flush()
+            return status
         return INTERRUPTED
+    except BrokenPipeError:  # The reader, such as head, has had enough.
+        return UNFINISHED
     except (ValueError, OSError) as error:
         notice(f"pixlog: {error}")
         return BAD_INPUT

@@ -283,4 +283,7 @@ def run_command(arguments: list[str] | None) -> int:
     try:
         return app(arguments, prog_name="pixlog", standalone_mode=False) or 0
     except typer.TyperException as error:
-        raise ValueError(f"{error.format_message()} See pixlog --help.") from None
+        mistake = error.format_message()
+        command = getattr(getattr(error, "ctx", None), "command_path", "pixlog")
+        stop = "" if mistake.endswith((".", "?", "?)")) else "."
+        raise ValueError(f"{mistake}{stop} See {command} --help.") from None

@@ -1,6 +1,7 @@
 """The query language: text to a tree of conditions. grammar.lark defines it."""
 
 import logging
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -85,6 +86,8 @@ def parse(text: str) -> Condition:
         wanted = next((words for kind, words in _EXPECTED.items() if kind in accepted), "the end")
         found = "the query ends" if at_end else f"found {text[position:].split()[0][:20]!r}"
         hint = "; a name with spaces or signs needs quotes" * (wanted[0] == "&" and not at_end)
+        if not at_end and re.search(r"(^|[&|(!])\s*\d+\s+$", text[:position]):
+            hint = "; for a number of objects, write count(name)=2"
         if text[position : position + 1] in ("'", '"'):
             hint = "; is a closing quote missing?"
         raise QueryError(f"expected {wanted}, but {found}{hint}", position + 1) from None

@@ -1,5 +1,6 @@
 """Worker processes that start on demand, use one core each, and end when their parent does."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -76,6 +77,7 @@ def _start_worker(leash: Connection) -> None:
 
     signal.signal(signal.SIGINT, break_off)
     threading.Thread(target=_follow_parent, args=(leash, released), daemon=True).start()
+    logging.getLogger("vision").disabled = True  # Each would announce its compiling, over any bar.
     import cv2
 
     cv2.setNumThreads(1)

@@ -4,6 +4,8 @@ import json
 import os
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
+from operator import attrgetter
 from sqlite3 import Connection
 
 import numpy as np
@@ -16,6 +18,7 @@ from vision.names import name_key
 
 _POINT = np.dtype([("xy", "<f4", 2), ("detection", "<u2"), ("loop", "<u2"), ("seen", "?")])
 _POINT_STRIDE = 3
+_FIT = attrgetter("score", "angle", "scale", "mirrored", "visible")
 _NO_SCORE, _FULL_SCORE = ord("!"), ord("~")
 
 
@@ -59,17 +62,7 @@ class Recorder:
         self._connection.executemany(
             "INSERT INTO detections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
-                (
-                    new,
-                    number,
-                    objects[number],
-                    *each.box,
-                    each.score,
-                    each.angle,
-                    each.scale,
-                    each.mirrored,
-                    each.visible,
-                )
+                (new, number, objects[number], *each.box, *_FIT(each))
                 for number, each in enumerate(found)
             ),
         )
@@ -129,25 +122,19 @@ def read_analysis(connection: Connection, analysis: int) -> Details | None:
     """The photo's size and detections, or None if the analysis is gone."""
     sql = "SELECT width, height, points FROM analyses JOIN outlines ON analysis = id WHERE id = ?"
     for width, height, packed in connection.execute(sql, (analysis,)).fetchall():
-        points = np.frombuffer(packed, _POINT)
+        outlines = _unpacked(packed)
         rows = connection.execute(
             "SELECT number, name, x0, y0, x1, y1, score, angle, scale, mirrored, visible "
             "FROM detections JOIN objects ON id = object WHERE analysis = ? ORDER BY number",
             (analysis,),
         )
-        return (width, height), [
-            Detection(
-                name,
-                (x0, y0, x1, y1),
-                score,
-                angle,
-                scale,
-                bool(mirrored),
-                visible,
-                _loops(points[points["detection"] == number]),
+        found = []
+        for number, name, x0, y0, x1, y1, score, angle, scale, mirrored, visible in rows:
+            box, outline = (x0, y0, x1, y1), outlines.get(number, ())
+            found.append(
+                Detection(name, box, score, angle, scale, bool(mirrored), visible, outline)
             )
-            for number, name, x0, y0, x1, y1, score, angle, scale, mirrored, visible in rows
-        ]
+        return (width, height), found
     return None
 
 
@@ -162,6 +149,13 @@ def _packed(detections: Sequence[Detection]) -> bytes:
     return b"".join(pieces)
 
 
-def _loops(points: np.ndarray) -> tuple[Loop, ...]:
-    loops = (points[points["loop"] == order] for order in np.unique(points["loop"]))
-    return tuple(Loop(loop["xy"], loop["seen"]) for loop in loops)
+def _unpacked(packed: bytes) -> dict[int, tuple[Loop, ...]]:
+    """Each detection's outline. A loop's points lie together."""
+    points = np.frombuffer(bytearray(packed), _POINT)
+    owners, loops, places, seen = (points[field] for field in ("detection", "loop", "xy", "seen"))
+    starts = ((owners[1:] != owners[:-1]) | (loops[1:] != loops[:-1])).nonzero()[0] + 1
+    outlines: dict[int, tuple[Loop, ...]] = {}
+    for start, stop in pairwise([0, *starts.tolist(), len(points)] if packed else []):
+        owner = owners.item(start)
+        outlines[owner] = (*outlines.get(owner, ()), Loop(places[start:stop], seen[start:stop]))
+    return outlines

@@ -240,8 +240,10 @@ def test_no_fit_and_no_known_pixel_are_ordinary_results(run, recalled):
     save_cue(~grey("bar"), LEFT_COLUMN)
     assert recalled("cue.png -o result.png")["image"] == [[None] * 5] * 5
     assert not read_picture("result.png").opacity.any()
-    status, out, _ = run("recall stored cue.png --trace")
+    status, out, err = run("recall stored cue.png --trace")
     assert (status, out.splitlines()[-1]) == (0, "No stored picture fits the cue (3 tried).")
+    [advice] = re.findall(r"--tolerance \d+", err)
+    assert recalled(f"cue.png {advice}")["names"] == recalled("cue.png")["nearest"]["names"]
 
 
 def test_equal_pictures_are_both_named_even_with_one_stem(recalled):

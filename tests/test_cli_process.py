@@ -14,6 +14,7 @@ MODEL = str(Path(__file__).parent / "fixtures" / "outline-format-1.model")
 READY = "print('ready', flush=True)"
 WAITS = {
     "in Python": f"{READY}\nwhile True: pass",
+    "in exec": f"exec('''{READY}\\nwhile True: pass''')",
     "turned into another error": f"try:\n {READY}\n while True: pass\nfinally: raise ImportError",
     "in a finalizer": (
         f"class A:\n def __del__(_):\n  {READY}\n  while True: pass\nA()\nwhile True: pass"

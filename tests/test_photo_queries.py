@@ -174,6 +174,7 @@ def test_negation_and_the_unreadable(few, text, expected):
         ("(star | ring", 13, r"\)"),
         ("star=", 6, "a whole number"),
         ("star>=1.5", 7, "a whole number"),
+        ("ring & 2 star", 10, r"write count\(name\)=2"),
         ("hex nut", 5, "needs quotes"),
         ("star; DROP TABLE photos", 5, "found ';'"),
         ("star\n& $", 8, "found '\\$'"),

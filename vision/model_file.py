@@ -40,6 +40,8 @@ def write_model(path: Path, header: Mapping[str, Any], arrays: Mapping[str, Pixe
 @contextmanager
 def open_model(path: Path) -> Iterator[tuple[dict[str, Any], Mapping[str, Pixels]]]:
     """The header and arrays. What goes wrong in making sense of them becomes a ModelError."""
+    if path.is_dir():
+        raise ModelError(f"cannot read {path}: it is a folder, not a model; pixlog teach makes one")
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:

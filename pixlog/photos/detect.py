@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from rich.console import Console
@@ -10,7 +11,7 @@ from pixlog.photos.overlay import draw_detections, drawing_paths, photos_in
 from pixlog.saving import saving
 from pixlog.terminal.messages import notice
 from pixlog.terminal.output import print_json, standard_output
-from pixlog.terminal.progress import tracked
+from pixlog.terminal.progress import tracked, working
 from solver.plain_text import printable
 from solver.rendering import table
 from vision import Detection, Picture, PictureError, Recognizer, read_picture
@@ -26,7 +27,7 @@ def run_detect(model: Path, given: Sequence[Path], draw: Path | None, *, as_json
     )
     console, done, found = standard_output(), 0, 0
     # A progress bar would break up a report that is printed as it goes.
-    due = photos if console.is_terminal else tracked(photos, "Detecting")
+    due = photos if sys.stdout.isatty() else tracked(photos, "Detecting")
     results = _examined(recognizer, due, drawings)
     try:
         for photo, detections in results:
@@ -54,7 +55,9 @@ def _examined(
 ) -> Iterator[tuple[Path, list[Detection]]]:
     """Each photo that can be read, once any drawing of it is saved."""
     for number, photo in enumerate(photos):
-        if (result := examine(recognizer, photo)) is None:
+        with working(f"Examining {photo.name}") if sys.stdout.isatty() else nullcontext():
+            result = examine(recognizer, photo)
+        if result is None:
             continue
         picture, detections = result
         if drawings:
@@ -82,7 +85,7 @@ def _photos_at(path: Path) -> Iterator[Path]:
     elif photos := photos_in(path):
         yield from photos
     else:
-        raise ValueError(f"there is no picture in {path}")
+        raise ValueError(f"there is no picture directly in {path}; name the folders that hold them")
 
 
 def _print_photo(console: Console, photo: Path, detections: Sequence[Detection]) -> None:

@@ -50,8 +50,8 @@ def run_recall(
         print_json(report)
     else:
         print_recall(standard_output(), inputs, result, rounds, nearest)
-    if not result.names:
-        _explain_no_fit(inputs)
+    if nearest is not None:
+        _explain_no_fit(inputs, nearest)
 
 
 def _recalled(
@@ -87,8 +87,9 @@ def _as_json(result: Recall, rounds: Sequence[Round], labelling: Labelling) -> d
     return report
 
 
-def _explain_no_fit(inputs: RecallInputs) -> None:
+def _explain_no_fit(inputs: RecallInputs, nearest: Recall) -> None:
     if inputs.noisy:
         notice("Pixels must match exactly, and a lossy format such as JPEG changes them; use PNG.")
     if inputs.known.all():
         notice("The cue has no unknown pixel; make some transparent, or give --mask.")
+    notice(f"--tolerance {nearest.mismatches} would accept the nearest.")

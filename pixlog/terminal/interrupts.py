@@ -19,6 +19,10 @@ _BETWEEN_REMINDERS = 0.05
 _ERASE_LINE_AND_SHOW_CURSOR = b"\r\x1b[2K\x1b[?25h"
 
 
+class _Interrupt(KeyboardInterrupt):
+    """If a plain one ever leaves an exec(), Python ends by the signal, whatever the status."""
+
+
 class Interrupts:
     """Within it, Ctrl-C unwinds the stack and leaves silently. After it, the process is ending."""
 
@@ -50,7 +54,7 @@ class Interrupts:
         self._handled.set()
         sys.unraisablehook = lambda _: None
         if self._inside and not is_cleaning_up:
-            raise KeyboardInterrupt
+            raise _Interrupt
 
     def _watch(self) -> None:
         """No handler runs while LLVM compiles, and what one raises in a finalizer is dropped."""
