@@ -64,6 +64,30 @@ def test_text_read_from_a_file_is_not_compared_with_a_number(read):
     assert query(part("007", code)).count() == 1
 
 
+@pytest.mark.parametrize("cells", ["9.5 10.5", "$9 $10", "-1.5 -2.5", "9 10 11 n/a", "9 1\xa0000"])
+def test_numbers_left_as_text_are_not_ordered_as_text(read, cells):
+    low, high = variables("low high")
+    text = "\n".join(["price", *cells.split(" ")])
+    price = read(text)
+    for order in (low < high, low >= "10"):
+        with pytest.raises(TypeError, match=r"order the column price as text.*'price': float"):
+            query(price(low), price(high), order).count()
+    assert query(price(low), price(high), low == high).count() == len(price)
+    price = read(text, types={"price": str})
+    assert query(price(low), price(high), low < high).first()
+
+
+@pytest.mark.parametrize("cells", ["007 120", "2024-01-09 2024-10-01", "A10 B9", "1.25 3.50"])
+def test_text_in_its_natural_order_is_ordered(read, cells):
+    (low, high), code = variables("low high"), read("\n".join(["code", *cells.split()]))
+    assert list(query(code(low), code(high), low < high).first().values()) == cells.split()
+
+
+def test_integers_of_any_size_keep_their_value(read):
+    for number in (2**61, 2**61 + 1, 2**63, -(2**63), -(10**30)):
+        assert set(read(f"n\n1\n{number}\n")) == {(1,), (number,)}
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [

@@ -53,6 +53,25 @@ def require_comparable(goals: Iterable[Expression], plain_atoms: Iterable[Atom])
     # A file's column may be text without the user's knowing, so its atoms count as comparisons.
     for atom, operand, types in from_files:
         _require_one_sort(atom, first_column.get(operand) or _types(operand, inferred), types)
+    _require_no_order_on_numerals(atoms, compared)
+
+
+def _require_no_order_on_numerals(
+    atoms: Iterable[Atom], compared: Iterable[Comparison | Membership]
+) -> None:
+    """As text, 9.5 would come after 10.5."""
+    names = {
+        atom.operands[position]: name
+        for atom in atoms
+        for position, name in atom.relation.misordered.items()
+    }
+    for goal in compared if names else ():
+        if isinstance(goal, Comparison) and goal.name not in ("==", "!="):
+            for name in (names[operand] for operand in goal.operands if operand in names):
+                raise TypeError(
+                    f"{goal!r} would order the column {name} as text, as not all its cells are "
+                    f"plain integers; read it with types={{{name!r}: float}}, or with str for text"
+                )
 
 
 def _require_one_sort(goal: Expression, left: Types, right: Types) -> None:

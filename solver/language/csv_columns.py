@@ -5,19 +5,33 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from itertools import compress, islice
-from operator import itemgetter, not_
+from itertools import accumulate, chain, compress, islice, pairwise
+from operator import not_
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.labels import LARGEST_INTEGER
 
 Converter = Callable[[str], Hashable]
 Row = list[str]
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS = 200
+_AS_ZEROS = str.maketrans("123456789", "0" * 9)
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:", re.IGNORECASE)
+_NUMERAL = re.compile(r"[-+]?[$€£¥]?\s?\d[\d.,\s]*(e[-+]?\d+)?[$€£¥%]?", re.IGNORECASE)
 # Integers that round-trip, each followed by the one character that no cell can hold.
 _INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,99}+)\0)*+")
+
+
+class Column(NamedTuple):
+    name: str
+    cells: Sequence[Hashable] | NDArray[np.int64]
+    misorders_numbers: bool = False
+    """Whether it was left as text, but looks like numbers whose order as text is another."""
 
 
 def read_columns(
@@ -26,14 +40,7 @@ def read_columns(
     header: bool | None,
     separator: str | None,
     encoding: str,
-) -> list[Sequence[Hashable]]:
-    with open_sheet(path, separator, encoding) as sheet:
-        return _typed_columns(sheet, types, header)
-
-
-@contextmanager
-def open_sheet(path: Path, separator: str | None, encoding: str) -> Iterator["Sheet"]:
-    """A ValueError raised while it is open gains the file's name."""
+) -> list[Column]:
     try:
         text = path.read_text(encoding=encoding)
     except UnicodeError:
@@ -43,7 +50,7 @@ def open_sheet(path: Path, separator: str | None, encoding: str) -> Iterator["Sh
     if "\0" in text:
         raise ValueError(f"{path} is not {encoding} text; if it is UTF-16, pass encoding='utf-16'")
     try:
-        yield Sheet(text, separator)
+        return _typed_columns(Sheet(text, separator), types, header)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {error}") from None
 
@@ -54,20 +61,32 @@ class Sheet:
     def __init__(self, text: str, separator: str | None) -> None:
         self._text = text
         self._separator = separator or _find_separator(text)
-        rows = list(_filled(_reader(text, self._separator), self._separator))
-        self._titles = _count_titles(rows)
-        del rows[: self._titles]
-        widths = set(map(len, rows))
-        width = min(widths, default=0)
-        if len(widths) > 1 and any(cell.strip() for row in rows for cell in row[width:]):
-            usual = Counter(map(len, rows)).most_common(1)[0][0]
-            odd = next(number for number, row in enumerate(rows) if len(row) != usual)
-            raise ValueError(
-                f"line {self.line_of(odd)} has {len(rows[odd])} cells, and most have {usual}; "
-                "complete the row, or quote a cell that holds the separator"
-            )
-        columns = (list(map(str.strip, map(itemgetter(at), rows))) for at in range(width))
+        rows = _filled(_reader(text, self._separator), self._separator)
+        top = list(islice(rows, _SAMPLE_ROWS))
+        self._titles = _count_titles(top)
+        lengths, cells = [], []
+        for row in chain(top[self._titles :], rows):
+            lengths.append(len(row))
+            cells += row
+        width = min(lengths, default=0)
+        if width * len(lengths) < len(cells):
+            cells = self._trimmed(cells, lengths, width)
+        columns = (list(map(str.strip, cells[at::width])) for at in range(width))
         self.columns = [column for column in columns if any(column)]
+
+    def _trimmed(self, cells: list[str], lengths: list[int], width: int) -> list[str]:
+        """The first cells of each row, given that the others are blank."""
+        kept = []
+        for start, stop in pairwise(accumulate(lengths, initial=0)):
+            kept += cells[start : start + width]
+            if "".join(cells[start + width : stop]).strip():
+                usual = Counter(lengths).most_common(1)[0][0]
+                odd = next(number for number, length in enumerate(lengths) if length != usual)
+                raise ValueError(
+                    f"line {self.line_of(odd)} has {lengths[odd]} cells, and most have {usual}; "
+                    "complete the row, or quote a cell that holds the separator"
+                )
+        return kept
 
     def line_of(self, row: int) -> int:
         reader = _reader(self._text, self._separator)
@@ -103,7 +122,7 @@ def _find_separator(text: str) -> str:
 
 def _count_titles(rows: Sequence[Row]) -> int:
     """Titles are the leading rows that fill only their first cell, above wider ones."""
-    filled = [sum(map(bool, map(str.strip, row))) for row in rows[:_SAMPLE_ROWS]]
+    filled = [sum(map(bool, map(str.strip, row))) for row in rows]
     if 2 * filled.count(1) > len(filled):
         return 0
     return next((at for at, count in enumerate(filled) if count > 1 or not rows[at][0].strip()), 0)
@@ -111,7 +130,7 @@ def _count_titles(rows: Sequence[Row]) -> int:
 
 def _typed_columns(
     sheet: Sheet, types: Mapping[str, Converter], header: bool | None
-) -> list[Sequence[Hashable]]:
+) -> list[Column]:
     columns = sheet.columns
     if header is None:
         _require_plain_table(sheet)
@@ -120,12 +139,12 @@ def _typed_columns(
     converters = {str(name).strip().casefold(): converter for name, converter in types.items()}
     if missing := converters.keys() - {name.casefold() for name in names}:
         raise ValueError(f"there is no column {min(missing)!r}; it has {', '.join(names)}")
-    typed: list[Sequence[Hashable]] = []
+    typed = []
     for name, column in zip(names, columns, strict=True):
         cells = column[skipped:]
         convert = converters.get(name.casefold())
         if convert is None:
-            typed.append(list(map(int, cells)) if _all_integers(cells) else cells)
+            typed.append(_guessed(name, cells))
             continue
         labels = {}
         for cell in dict.fromkeys(cells):
@@ -134,8 +153,25 @@ def _typed_columns(
             except (ValueError, ArithmeticError):
                 line, kind = sheet.line_of(skipped + cells.index(cell)), convert.__name__
                 raise ValueError(f"line {line}: {name} is {cell!r}, which is no {kind}") from None
-        typed.append(list(map(labels.__getitem__, cells)))
+        typed.append(Column(name, list(map(labels.__getitem__, cells))))
     return typed
+
+
+def _guessed(name: str, cells: list[str]) -> Column:
+    if not _all_integers(cells):
+        return Column(name, cells, _misorders_numbers(cells))
+    numbers = np.fromstring(" ".join(cells), np.int64, sep=" ")  # It clips those past 64 bits.
+    fits = ((numbers >= -LARGEST_INTEGER) & (numbers <= LARGEST_INTEGER)).all()
+    return Column(name, numbers if fits else list(map(int, cells)))
+
+
+def _misorders_numbers(cells: list[str]) -> bool:
+    """Text keeps the order of numbers only if they are all laid out alike, as 007 and 120 are."""
+    sample = cells[:_SAMPLE_ROWS]
+    if 2 * sum(map(bool, map(_NUMERAL.fullmatch, sample))) <= len(sample):
+        return False
+    layout, *others = set("\0".join(cells).translate(_AS_ZEROS).split("\0"))
+    return bool(others) or "-" in layout or "e" in layout.lower()
 
 
 def _require_plain_table(sheet: Sheet) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.collector import collector_paused
 from solver.encoding import encode, encode_columns, require_plain
 from solver.facts import Facts
 from solver.language.closure import transitive_closure
@@ -30,6 +29,8 @@ class Relation:
     ) -> None:
         self.name = name
         self.from_file = False
+        self.misordered: dict[int, str] = {}
+        """The names of a file's columns that look like numbers, but were left as text."""
         self.facts = rows if isinstance(rows, Facts) else _encode_rows(name, rows)
 
     @staticmethod
@@ -43,13 +44,14 @@ class Relation:
         encoding: str = "utf-8-sig",
     ) -> "Relation":
         """The rows under a file's header. A column is int if every cell round-trips, else text."""
-        with collector_paused():
-            columns = read_columns(Path(path), types or {}, header, separator, encoding)
-        shape = (len(columns), len(columns[0]) if columns else 0)
-        relation = Relation(
-            name or Path(path).stem, Facts.from_columns(map(encode, columns), shape)
-        )
+        columns = read_columns(Path(path), types or {}, header, separator, encoding)
+        shape = (len(columns), len(columns[0].cells) if columns else 0)
+        facts = Facts.from_columns((encode(column.cells) for column in columns), shape)
+        relation = Relation(name or Path(path).stem, facts)
         relation.from_file = True
+        relation.misordered = {
+            at: column.name for at, column in enumerate(columns) if column.misorders_numbers
+        }
         return relation
 
     def closure(self) -> "Relation":
