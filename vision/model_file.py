@@ -2,8 +2,9 @@
 
 import json
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from vision.saving import replacing
 
 FORMAT_VERSION = 1
 MOST_BYTES = 2**31
+_MOST_HEADER_BYTES = 2**26  # The largest model needs a third of it.
 _FORMAT = "pixlog model"
 _HEADER = "header.json"
 
@@ -38,42 +40,48 @@ def write_model(path: Path, header: Mapping[str, Any], arrays: Mapping[str, Pixe
 
 
 @contextmanager
-def open_model(path: Path) -> Iterator[tuple[dict[str, Any], Mapping[str, Pixels]]]:
-    """The header and arrays. What goes wrong in making sense of them becomes a ModelError."""
+def open_model(path: Path) -> Iterator[tuple[dict[str, Any], Callable[[], dict[str, Pixels]]]]:
+    """The header, and a reader of the arrays. What goes wrong in using them is a ModelError."""
     if path.is_dir():
         raise ModelError(f"cannot read {path}: it is a folder, not a model; pixlog teach makes one")
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
-                raise ModelError(
-                    f"cannot read {path}: it unpacks to more than {MOST_BYTES >> 30} GB"
-                )
-            header = json.loads(archive.read(_HEADER))
-            if header["format"] != _FORMAT or header["version"] < 1:
-                raise ValueError
-            if header["version"] > FORMAT_VERSION:
-                raise ModelError(
-                    f"cannot read {path}: it has format version {header['version']}, and this "
-                    f"pixlog reads up to {FORMAT_VERSION}; upgrade pixlog"
-                )
-            names = (name for name in archive.namelist() if name.endswith(".npy"))
-            yield (
-                header,
-                {
-                    name.removesuffix(".npy"): np.lib.format.read_array(
-                        archive.open(name), allow_pickle=False
-                    )
-                    for name in names
-                },
-            )
+            yield _header(archive, path), partial(_arrays, archive)
     except ModelError:
         raise
     except OSError as error:
         raise ModelError(f"cannot read {path}: {error.strerror or 'it is damaged'}") from None
+    except MemoryError:
+        raise ModelError(
+            f"cannot read {path}: there is too little memory, or it is damaged"
+        ) from None
     except Exception:  # zipfile, its decompressors and NumPy raise a dozen kinds between them.
         raise ModelError(
             f"cannot read {path}: it is damaged, or no model; pixlog teach makes one"
         ) from None
+
+
+def _header(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
+    if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+        raise ModelError(f"cannot read {path}: it unpacks to more than {MOST_BYTES >> 30} GB")
+    with archive.open(_HEADER) as member:
+        header = json.loads(member.read(_MOST_HEADER_BYTES))
+    if header["format"] != _FORMAT or header["version"] < 1:
+        raise ValueError("it has another format")
+    if header["version"] > FORMAT_VERSION:
+        raise ModelError(
+            f"cannot read {path}: it has format version {header['version']}, and this "
+            f"pixlog reads up to {FORMAT_VERSION}; upgrade pixlog"
+        )
+    return header
+
+
+def _arrays(archive: zipfile.ZipFile) -> dict[str, Pixels]:
+    return {
+        name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name), allow_pickle=False)
+        for name in archive.namelist()
+        if name.endswith(".npy")
+    }
 
 
 def checked(

@@ -10,6 +10,7 @@ Levels: TypeAlias = NDArray[np.unsignedinteger[Any]]
 
 OPAQUE = 255
 _LIGHT = 0.75
+_PIXELS_AT_ONCE = 2**18  # Blending takes about 50 bytes for each.
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +36,15 @@ class Picture:
         """The colour over white, or over black if all of it is too light to show on white."""
         if self.opacity is None:
             return self.colour
-        solid = self.colour[self.opacity > self.opacity.max() // 2]
-        all_light = solid.size > 0 and solid.min() > _LIGHT * self.white
-        backdrop = 0 if all_light else self.white
-        share = self.opacity[..., np.newaxis] / np.float32(OPAQUE)
-        blended = np.rint(self.colour * share + backdrop * (1 - share))
-        return blended.astype(self.colour.dtype)
+        height, width = self.shape
+        step, faint = 1 + _PIXELS_AT_ONCE // width, self.opacity.max() // 2
+        strips = [slice(top, top + step) for top in range(0, height, step)]
+        darkest = min(
+            self.colour[rows][self.opacity[rows] > faint].min(initial=self.white) for rows in strips
+        )
+        backdrop = 0 if self.opacity.any() and darkest > _LIGHT * self.white else self.white
+        blended = np.empty_like(self.colour)
+        for rows in strips:
+            share = self.opacity[rows, :, np.newaxis] / np.float32(OPAQUE)
+            blended[rows] = np.rint(self.colour[rows] * share + backdrop * (1 - share))
+        return blended

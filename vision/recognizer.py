@@ -113,8 +113,8 @@ class Recognizer:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        with open_model(Path(path)) as (header, arrays):
-            settings = Settings(**header["settings"])
+        with open_model(Path(path)) as (header, read_arrays):
+            settings, arrays = Settings(**header["settings"]), read_arrays()
             objects = {
                 str(entry["name"]): [
                     _stored_view(view, arrays, f"views/{owner}/{number}")
