@@ -24,7 +24,7 @@ STOP_AFTER = 0.3
 
 def start_up():
     with tempfile.TemporaryDirectory() as cache:
-        command = [sys.executable, "-c", "import solver.native"]
+        command = [sys.executable, "-c", "import solver.native.engine"]
         environment = os.environ | {"NUMBA_CACHE_DIR": cache}
         run = partial(subprocess.run, command, env=environment, check=True, capture_output=True)
         print(f"first start {seconds(run)[1]:.1f} s, later starts {seconds(run)[1]:.1f} s")

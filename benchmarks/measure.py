@@ -18,6 +18,10 @@ def shortest_times(runs, repeats=5):
     return {name: min(times[name] for times in rounds) for name in runs}
 
 
+def ratio(value):
+    return f"{value:,.0f}x" if value >= 10 else f"{value:.2g}x"
+
+
 def peak_resident_megabytes():
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit / 1e6

@@ -15,7 +15,8 @@ from pixlog_jit.linking import LinkedOnlyCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_INNER = {"_nrt": False, "no_cfunc_wrapper": True, "pipeline_class": LinkedOnlyCompiler}
+_COMMON = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_INNER = {**_COMMON, "pipeline_class": LinkedOnlyCompiler}
 
 
 def kernel(function: Function) -> Function:
@@ -59,7 +60,7 @@ class Entries(event.Listener):  # type: ignore[misc]
         # Numba names a cache file after its function and checks only that function's source file.
         # With the digest in the name, an edit to any kernel misses the cache.
         function.__qualname__ += f"_{self._digest}"
-        jit = numba.njit(nogil=True, _nrt=False, no_cfunc_wrapper=True, **self._options)
+        jit = numba.njit(nogil=True, **_COMMON | self._options)
         dispatcher = jit(function)
         with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
             dispatcher.enable_caching()

@@ -1,19 +1,18 @@
-"""Compiling kernels that are only ever linked into an entry.
+"""Two changes to how Numba compiles, which nearly halve the time that it takes.
 
-Numba would optimise each one together with all that it calls, and make machine code for it. Only an
-entry needs either, and leaving them out saves nearly a third of the time to compile. This overrides
-private methods, which is why pyproject.toml caps Numba's version.
+They override private methods, which is why pyproject.toml caps Numba's version.
 """
 
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
+from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 
-class _Library(JITCodeLibrary):  # type: ignore[misc]
+class _LinkedOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         pass
 
@@ -26,7 +25,27 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
         return SimpleNamespace(set_env=lambda *_: None) if self._finalized else self._codegen
 
 
+class _ShortLoopsLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+        tuning.loop_unrolling = tuning.loop_interleaving = tuning.slp_vectorization = False
+        tuning.loop_vectorization = True
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
 class LinkedOnlyCompiler(Compiler):  # type: ignore[misc]
+    """For a kernel that is linked into an entry. Only that needs optimising and machine code."""
+
+    library_class = _LinkedOnlyLibrary
+
     def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = _Library(self.state.targetctx.codegen(), function.__name__)
+        self.state.library = self.library_class(self.state.targetctx.codegen(), function.__name__)
+        self.state.library.enable_object_caching()
         return super().compile_extra(function)
+
+
+class ShortLoopsCompiler(LinkedOnlyCompiler):
+    """For an entry whose loops mostly run a few times. Unrolling those only adds branches."""
+
+    library_class = _ShortLoopsLibrary

@@ -2,40 +2,52 @@
 
 from collections import deque
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
 from itertools import repeat
 from operator import setitem
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from solver.answer import Answer
+from solver.backends.protocol import Packed
 from solver.labels import Ascending, Labels, Ranks
 
 _SHORTEST_RUN = 3
 
 
-class Batch(NamedTuple):
-    """A row of values for each answer, with a column for each domain."""
+class Batch:
+    """Some answers, with a column for each domain."""
 
-    domains: Sequence[Labels]
-    values: Ranks
+    def __init__(self, domains: Sequence[Labels], found: Ranks | Packed) -> None:
+        self.domains = domains
+        self._found = found
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    @cached_property
+    def values(self) -> Ranks:
+        return np.asarray(self._found)
 
     def answers(self, names: Iterable[str]) -> Iterable[Answer]:
         positions = {name: position for position, name in enumerate(names)}
-        rows = self._rows() if positions else [()] * len(self.values)
+        rows = self._rows() if positions else [()] * len(self)
         return map(Answer, repeat(positions), rows)
 
-    def array(self) -> NDArray[Any]:
-        """int64 if all the labels are integers, and else objects."""
-        plain = all(isinstance(domain, Ascending) for domain in self.domains)
-        labels = np.empty(self.values.shape, np.int64 if plain else object)
+    def write_labels(self, labels: NDArray[Any]) -> None:
+        if isinstance(self._found, Packed) and labels.dtype == np.int64:
+            self._found.write_numbers(labels)
+            return
         for position, (domain, values) in enumerate(zip(self.domains, self.values.T, strict=True)):
             if isinstance(domain, Ascending):
                 labels[:, position] = domain.values_at(values)
             else:
                 labels[:, position] = np.fromiter(domain.at(values), object)
-        return labels
+
+    def array(self) -> NDArray[Any]:
+        return joined([self])
 
     def dicts(self, keys: Sequence[Hashable]) -> list[dict[Hashable, Any]]:
         """Copying a dict is far quicker than filling one, and neighbours differ in few keys."""
@@ -60,3 +72,15 @@ class Batch(NamedTuple):
     def _rows(self) -> Iterable[tuple[Any, ...]]:
         pairs = zip(self.domains, self.values.T, strict=True)
         return zip(*(domain.at(values) for domain, values in pairs), strict=True)
+
+
+def joined(batches: Sequence[Batch]) -> NDArray[Any]:
+    """The labels of one or more batches: int64 if they are all integers, and else objects."""
+    domains = batches[0].domains
+    plain = all(isinstance(domain, Ascending) for domain in domains)
+    labels = np.empty((sum(map(len, batches)), len(domains)), np.int64 if plain else object)
+    start = 0
+    for batch in batches:
+        batch.write_labels(labels[start : start + len(batch)])
+        start += len(batch)
+    return labels

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from time import perf_counter
 from types import EllipsisType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from solver import backends, explanations, running
 from solver.answer import Answer
 from solver.backends import Backend, Search
-from solver.batch import Batch
+from solver.batch import Batch, joined
 from solver.deadline import Deadline
 from solver.explanations import Clash, Domains, Trace
 from solver.labels import Labels
@@ -105,13 +105,13 @@ class Query:
     def count(self) -> int:
         """The number of answers."""
         with closing(self.batches()) as batches:
-            return sum(len(batch.values) for batch in batches)
+            return sum(map(len, batches))
 
     def to_array(self) -> NDArray[Any]:
         """All the answers, a row each: int64 if the labels are integers, and else objects."""
         with closing(self.batches()) as batches:
-            found = [batch.array() for batch in batches]
-        return np.concatenate(found) if found else np.empty((0, len(self.variables)), np.int64)
+            found = list(batches)
+        return joined(found) if found else np.empty((0, len(self.variables)), np.int64)
 
     def batches(self) -> Generator[Batch]:
         """The answers lazily, in bulk, as the backend gives them."""
@@ -183,6 +183,9 @@ class Query:
         """The domain that the model gives each variable, hidden ones too."""
         compiled = self._problem.compiled(Deadline(self.timeout))
         return dict(zip(compiled.variables, compiled.model.domains, strict=False))
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a query has no truth value; to ask if it has an answer, use .first()")
 
     def __repr__(self) -> str:
         text = f"query({brief(self._problem.parts)})"

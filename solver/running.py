@@ -3,6 +3,7 @@
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -17,7 +18,7 @@ def batches(problem: Problem, backend: Backend, search: Search) -> Generator[Bat
     with search.statistics.building():
         model = problem.compiled(search.deadline).model
     domains = [model.domains[number] for number in search.shown]
-    with closing(backends.answers(backend, model, search)) as found:
+    with closing(backends.batches(backend, model, search)) as found:
         for values in found:
             yield Batch(domains, values)
 
@@ -28,10 +29,10 @@ def list_into(
     """Keep up to limit answers, and with count go on to the end."""
     seen = 0
     with closing(found):
-        for domains, values in found:
+        for batch in found:
             if limit is None or seen < limit:
-                outcome.answers += Batch(domains, values[: limit and limit - seen]).answers(names)
-            seen += len(values)
+                outcome.answers += islice(batch.answers(names), limit and limit - seen)
+            seen += len(batch)
             if not count and limit is not None and seen >= limit:
                 break
         else:

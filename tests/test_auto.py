@@ -6,8 +6,9 @@ import pytest
 from random_goals import RandomGoals
 from random_models import rows_of
 
-from solver import Var, native, predicate, query
+from solver import Var, predicate, query
 from solver.backends import auto
+from solver.native import engine as native
 
 
 @pytest.fixture

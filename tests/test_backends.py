@@ -95,7 +95,7 @@ def test_a_timeout_is_not_an_answer(backend):
 @pytest.mark.parametrize("backend", ["native", "dfs"])
 def test_a_timeout_is_not_a_refutation(backend):
     with pytest.raises(TimeoutError):
-        pigeons(14).using(backend, timeout=0.01).first()
+        pigeons(70).using(backend, timeout=0.01).first()
 
 
 @pytest.mark.parametrize("backend", ["auto", "native", "cpsat", "dfs"])

@@ -25,7 +25,7 @@ from solver import (
 )
 from solver.compiler import builder, predicates, shapes, tabulation
 from solver.language import rules
-from solver.native import labeling, layout
+from solver.native import engine, labeling, layout
 
 WIDE = range(10**9 + 1)
 x, y, z = variables("x y z", WIDE)
@@ -66,13 +66,10 @@ def test_optima_match_brute_force(backend, seed):
 @pytest.mark.usefixtures("route")
 @pytest.mark.parametrize("seed", range(150, 450))
 def test_native_with_intervals_pauses_and_restarts(seed, monkeypatch):
-    def wider_than_two(model):
-        counted = {n for each in model.constraints if hasattr(each, "offsets") for n in each.scope}
-        return {n for n, domain in enumerate(model.domains) if domain.size > 2} - counted
-
-    monkeypatch.setattr(layout, "_interval_variables", wider_than_two)
-    monkeypatch.setattr(layout, "_WORK_BETWEEN_PAUSES", 3)
-    monkeypatch.setattr(labeling, "_FIRST_RESTART_FAILURES", 1)
+    monkeypatch.setattr(layout, "_MOST_BITS", 2)
+    monkeypatch.setattr(layout, "_affordable", lambda _: 0)
+    monkeypatch.setattr(engine, "_WORK_BETWEEN_PAUSES", 3)
+    monkeypatch.setattr(labeling, "_FIRST_PLAIN_RUN", 1)
     goals = RandomGoals(seed)
     assert rows_of(goals.query().using("native")) == goals.brute_force()
 
@@ -274,7 +271,7 @@ def test_booleans_count_and_fractions_compare(backend):
 
 
 def test_a_timeout_keeps_the_best_answer_without_calling_it_optimal():
-    birds = Var.array("bird", 30, range(40))
+    birds = Var.array("bird", 70, range(90))
     apart = [a != b for a, b in permutations(birds, 2)]
     asked = query(apart)
     asked.model()

@@ -10,18 +10,21 @@ import pytest
 from random_models import large_model, pigeons, rows_of, small_model, tight_query
 
 from solver import Relation, Var, query, variables
-from solver.native import labeling, layout, row_index
+from solver.native import engine, labeling, layout
 
 
-@pytest.fixture(params=["as shipped", "restless", "row lists"])
+@pytest.fixture(params=["as shipped", "restless", "masks", "row lists"])
 def tuning(request, monkeypatch):
     """Settings that change the route to the answers, and never the answers."""
     if request.param == "restless":
-        monkeypatch.setattr(layout, "_WORK_BETWEEN_PAUSES", 3)
-        monkeypatch.setattr(labeling, "_FIRST_RESTART_FAILURES", 1)
+        monkeypatch.setattr(engine, "_WORK_BETWEEN_PAUSES", 3)
+        monkeypatch.setattr(labeling, "_FIRST_PLAIN_RUN", 1)
+        monkeypatch.setattr(labeling, "_FIRST_LEARNING_RUN", 2)
         monkeypatch.setattr(layout, "_SMALLEST_BLOCK", 1)
+    if request.param in ("masks", "row lists"):
+        monkeypatch.setattr(layout, "_MOST_PACKED_ROWS", 0)
     if request.param == "row lists":
-        monkeypatch.setattr(row_index, "MOST_MASKED_LABELS", 0)
+        monkeypatch.setattr(layout, "_MOST_MASKED_LABELS", 0)
 
 
 @pytest.mark.usefixtures("tuning")
@@ -103,7 +106,7 @@ def test_the_trail_does_not_grow_with_the_width_of_a_range():
 
 
 def test_ctrl_c_stops_a_search():
-    asked = pigeons(30).using("native", timeout=60)
+    asked = pigeons(70).using("native", timeout=60)
     asked.domains()
     interrupt = threading.Timer(0.05, signal.raise_signal, [signal.SIGINT])
     with pytest.raises(KeyboardInterrupt):  # noqa: PT012

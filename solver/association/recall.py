@@ -18,7 +18,7 @@ from solver.labels import Integers
 from solver.model import Model, Table
 
 if TYPE_CHECKING:
-    from solver.native import Completer
+    from solver.native.completer import Completer
 
 _PIXELS_PER_BATCH = 2**15
 
@@ -48,7 +48,7 @@ class Recaller:
 
     @cached_property
     def _completer(self) -> "Completer":
-        from solver.native import Completer
+        from solver.native.completer import Completer
 
         return Completer(self._model)
 

@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 from solver.backends import improving
-from solver.backends.protocol import Backend, Search, Statistics, arrays
+from solver.backends.protocol import Backend, Packed, Search, Statistics, arrays, nonempty
 from solver.labels import Ranks
 from solver.model import Model
 
@@ -17,11 +17,12 @@ _NATIVE_OPTIONS = {
     "order": ("wdeg", "ff", "input", "random"),
     "values": ("up", "down", "random", "rows"),
     "restarts": bool,
+    "learning": bool,
     "seed": int,
 }
 _BUILT_IN: dict[str, tuple[str, Mapping[str, Any]]] = {
     "auto": ("solver.backends.auto", _NATIVE_OPTIONS),
-    "native": ("solver.native", _NATIVE_OPTIONS),
+    "native": ("solver.native.engine", _NATIVE_OPTIONS),
     "cpsat": ("solver.backends.cpsat", {"seed": int}),
     "dfs": ("solver.backends.dfs", {"order": ("input",), "values": ("up", "down")}),
     "python-constraint": ("solver.backends.python_constraint", {"values": ("up", "down")}),
@@ -64,13 +65,18 @@ def load(backend: str | Backend) -> Backend:
 
 
 def answers(backend: Backend, model: Model, search: Search) -> Generator[Ranks]:
-    """The backend's batches as arrays. A model that needs no search never reaches it."""
+    """The backend's batches as arrays."""
+    return arrays(batches(backend, model, search))
+
+
+def batches(backend: Backend, model: Model, search: Search) -> Generator[Ranks | Packed]:
+    """The backend's batches. A model that needs no search never reaches it."""
     if model.refuted:
         return
     if not model.domains:
         yield np.empty((1, 0), np.int64)
         return
-    yield from arrays(backend.solve(model, search))
+    yield from nonempty(backend.solve(model, search))
 
 
 def improvements(backend: Backend, model: Model, search: Search) -> Generator[Ranks]:

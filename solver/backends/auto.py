@@ -15,13 +15,14 @@ from time import monotonic
 
 import numpy as np
 
-from solver import backends, native
-from solver.backends.protocol import Search, Statistics
+from solver import backends
+from solver.backends.protocol import Packed, Search, Statistics
 from solver.deadline import Deadline
 from solver.encoding import encode
 from solver.facts import Facts
 from solver.labels import Ranks
 from solver.model import Check, Model, Table
+from solver.native import engine as native
 
 HEAD_START_SECONDS = 0.4
 # CP-SAT expands a table into clauses, which is slow and takes gigabytes past this size.
@@ -88,10 +89,10 @@ class _Race(Deadline):
         self._rival = self._next = None
 
 
-def solve(model: Model, search: Search) -> Generator[Ranks]:
+def solve(model: Model, search: Search) -> Generator[Ranks | Packed]:
     race = _Race(model, search)
     batches = native.solve(model, replace(search, deadline=race))
-    given: list[Ranks] = []
+    given: list[Packed] = []
     search.statistics.solved_by = "native"
     try:
         while sum(map(len, given)) <= _MOST_ANSWERS_TO_HAND_OVER:
@@ -112,7 +113,7 @@ def solve(model: Model, search: Search) -> Generator[Ranks]:
 
 
 def _first_of_the_rest(
-    model: Model, given: Sequence[Ranks], rest: list[Iterator[Ranks]], search: Search
+    model: Model, given: Sequence[Packed], rest: list[Iterator[Ranks]], search: Search
 ) -> None:
     """Wait for CP-SAT's first answer beyond those given, and put all of them in rest."""
     if given and not search.shown:

@@ -1,13 +1,14 @@
 """What a backend is given, and what it must do."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from solver.deadline import Deadline
 from solver.labels import Ranks
@@ -51,6 +52,20 @@ class Search:
     """Whether only one answer will be taken."""
 
 
+class Packed(ABC):
+    """A batch in a backend's own form, which can be counted without spelling its rows out."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def __array__(self, *_: Any, **__: Any) -> Ranks: ...
+
+    @abstractmethod
+    def write_numbers(self, rows: NDArray[np.int64]) -> None:
+        """Fill a contiguous array with the number that each value stands for."""
+
+
 class Backend(Protocol):
     """A solver of flat models.
 
@@ -66,10 +81,18 @@ class Backend(Protocol):
         """
 
 
-def arrays(batches: Iterator[ArrayLike]) -> Generator[Ranks]:
-    """A backend's batches as arrays, without the empty ones. Closing this stops the backend."""
+def nonempty(batches: Iterator[ArrayLike]) -> Generator[Ranks | Packed]:
+    """A backend's batches without the empty ones. Closing this stops the backend."""
     try:
-        yield from filter(len, (np.asarray(batch, np.int64) for batch in batches))
+        for batch in batches:
+            if len(rows := batch if isinstance(batch, Packed) else np.asarray(batch, np.int64)):
+                yield rows
     finally:
         if isinstance(batches, Generator):
             batches.close()
+
+
+def arrays(batches: Iterator[ArrayLike]) -> Generator[Ranks]:
+    """As `nonempty`, with every batch unpacked."""
+    with closing(nonempty(batches)) as found:
+        yield from map(np.asarray, found)

@@ -1,6 +1,1 @@
-"""The compiled engine. Importing it compiles all the kernels or loads them."""
-
-from solver.native.completer import Completer
-from solver.native.engine import improve, solve
-
-__all__ = ["Completer", "improve", "solve"]
+"""The compiled engine. Its search is compiled or loaded when `engine` is imported."""

@@ -7,15 +7,16 @@ from numpy.typing import NDArray
 
 from solver.deadline import Deadline
 from solver.model import Model
+from solver.native.arrays import BLANK, working_copy
 from solver.native.kernels.completion import complete_cues
 from solver.native.kernels.jit import compiled
 from solver.native.kernels.state import Flags, State, Words
-from solver.native.layout import blank_state, lay_out, working_copy
+from solver.native.layout import lay_out
 
 _SPARE_LISTED = 4096
 
 _words, _rows = np.empty(0, np.int64), np.empty((0, 0), np.int64)
-_complete_cues = compiled(complete_cues, blank_state(), _rows, _rows.astype(bool), _words, 0)
+_complete_cues = compiled(complete_cues, BLANK, _rows, _rows.astype(bool), _words, 0)
 
 
 class Completer:
@@ -25,7 +26,7 @@ class Completer:
     """
 
     def __init__(self, model: Model) -> None:
-        self._root = lay_out(model, Deadline(), arcs=False)
+        self._root = lay_out(model, Deadline(), folding=False)
         self._flat = (-1, len(model.domains) - 1)
         self._listed_size = model.domains[-1].size + _SPARE_LISTED
         # A call takes a state for itself, and one that is interrupted never gives it back.

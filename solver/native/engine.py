@@ -1,61 +1,65 @@
 """Driving the kernels. They pause often, which gives laziness, timeouts and Ctrl-C."""
 
 from collections.abc import Callable, Generator
+from contextlib import closing
 from dataclasses import replace
-from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from solver.backends import improving
 from solver.backends.protocol import Search
 from solver.deadline import Deadline
 from solver.labels import Ranks
 from solver.model import Model
+from solver.native.arrays import BLANK, with_more_room, working_copy
+from solver.native.boxes import Boxes
+from solver.native.distinct import with_cliques
 from solver.native.kernels import search as searching
 from solver.native.kernels.jit import compiled
-from solver.native.kernels.state import ASKING, FINISHED, NONE, PAUSED, TRAIL_FULL, State
+from solver.native.kernels.state import ASKING, FINISHED, FULL, PAUSED, State
 from solver.native.labeling import configure
-from solver.native.layout import blank_state, lay_out, working_copy
+from solver.native.layout import lay_out
 
 _MOST_VALUES_PER_BATCH = 2**17
+_WORK_BETWEEN_PAUSES = 2_000_000  # A few milliseconds.
+_FIRST_WORK = 50_000
+_FAILURES_BEFORE_CLIQUES = 50
 
 _layouts: WeakKeyDictionary[Model, State] = WeakKeyDictionary()
 
 _words, _rows = np.empty(0, np.int64), np.empty((0, 0), np.int64)
-_search = compiled(searching.search, blank_state(), _words, _rows)
+_search = compiled(searching.search, BLANK, _words, _rows, 0, 0)
 
 
-def solve(model: Model, search: Search) -> Generator[Ranks]:
-    with search.statistics.building():
-        run = Run(model, shared_layout(model, search.deadline), search.deadline)
-    return run.answers(search)
+def solve(model: Model, search: Search) -> Generator[Boxes]:
+    """Cliques are looked for only once the search has cost more than finding them will."""
+    run = _started(model, search)
+    if not run.reaches_answer(_FAILURES_BEFORE_CLIQUES + len(model.constraints) // 2):
+        with search.statistics.building():
+            stronger = with_cliques(model, run.state, search.deadline)
+        run = run if stronger is model else _started(stronger, search)
+    yield from run.answers()
 
 
 def improve(model: Model, search: Search) -> Generator[Ranks]:
-    """Each probe starts from the weights and phases that the one before it left."""
-    cost = search.shown[-1]
-    capped = improving.with_ceiling(model, cost, model.numbers(cost)[-1])
     with search.statistics.building():
-        start = lay_out(capped, search.deadline)
-
-    def probe(ceiling: int) -> Ranks | None:
-        start.constraints["high"][-1] = ceiling
-        run = Run(capped, start, search.deadline)
-        batch = next(run.answers(replace(search, first_only=True)), None)
-        start.variables["weight"] = run.state.variables["weight"]
-        if batch is None:
-            return None
-        start.variables["phase"] = run.state.variables["phase"]
-        return batch[0]
-
-    return improving.improve(model, cost, probe)
+        model = with_cliques(model, shared_layout(model, search.deadline), search.deadline)
+    run = _started(model, replace(search, first_only=True))
+    run.minimize(search.shown[-1])
+    with closing(run.answers()) as batches:
+        for batch in batches:
+            yield np.asarray(batch)[-1]
 
 
 def shared_layout(model: Model, deadline: Deadline) -> State:
     if model not in _layouts:
         _layouts[model] = lay_out(model, deadline)
     return _layouts[model]
+
+
+def _started(model: Model, search: Search) -> "_SearchRun":
+    with search.statistics.building():
+        return _SearchRun(model, shared_layout(model, search.deadline), search)
 
 
 class Run:
@@ -65,54 +69,83 @@ class Run:
         self.state = working_copy(layout)
         self._model = model
         self._deadline = deadline
-        self._test = cache(self._test_of)
+        self._tests: dict[int, Callable[..., bool]] = {}
 
-    def answers(self, search: Search) -> Generator[Ranks]:
-        configure(self.state, self._model, search)
-        shown, counters = np.array(search.shown, np.int64), self.state.counters
-        most_rows = max(1, _MOST_VALUES_PER_BATCH // max(1, shown.size))
-        answers = np.empty((1, shown.size), np.int64)
-        status = PAUSED
-        while status != FINISHED:
-            self._attend_to(status)
-            status, written = _search(self.state, shown, answers)
-            if status != ASKING:
-                search.statistics.add(int(counters["nodes"]), int(counters["failures"]))
-                counters["nodes"] = counters["failures"] = 0
-            if written:
-                yield answers[:written]
-                answers = np.empty((min(4 * written, most_rows), shown.size), np.int64)
-
-    def propagate(self) -> int:
+    def propagate(self, work: int = _WORK_BETWEEN_PAUSES) -> int:
         """Propagate for a while, and return the status."""
-        status, _ = _search(self.state, _words, _rows)
+        status, _ = _search(self.state, _words, _rows, 0, work)
         self._attend_to(status)
         return status
 
     def _attend_to(self, status: int) -> None:
         self._deadline.check()
-        state = self.state
-        if status == TRAIL_FULL:
-            state.counters["trail_limit"] += state.trail.size
-            self.state = state._replace(trail=np.append(state.trail, np.empty_like(state.trail)))
+        if status == FULL:
+            self.state = with_more_room(self.state)
         elif status == ASKING:
             self._answer_check()
 
     def _answer_check(self) -> None:
-        state = self.state
-        scope, firsts, holds = self._test(int(state.counters["running"]))
-        asked = int(state.counters["asked"])
-        values = state.picked[: len(scope)].tolist()
-        first, size = firsts[asked], state.cells[scope[asked]]
-        candidates = (
-            [values[asked]] if first == NONE else state.members[first : first + size].tolist()
+        state, counters = self.state, self.state.counters
+        position, asked = (
+            int(state.constraints["position"][counters["running"]]),
+            int(counters["asked"]),
         )
-        for place, values[asked] in enumerate(candidates):
+        check = self._model.constraints[position]
+        if position not in self._tests:
+            self._tests[position] = self._model.test(check)
+        values = state.chosen[: len(check.scope)].tolist()
+        for place, values[asked] in enumerate(state.picks[: counters["candidates"]].tolist()):
             self._deadline.check()
-            if not holds(*values):
+            if not self._tests[position](*values):
                 state.scratch[place] = True
 
-    def _test_of(self, number: int) -> tuple[tuple[int, ...], list[int], Callable[..., bool]]:
-        check = self._model.constraints[self.state.constraints["position"][number]]
-        firsts = self.state.variables["first"][list(check.scope)].tolist()
-        return check.scope, firsts, self._model.test(check)
+
+class _SearchRun(Run):
+    def __init__(self, model: Model, layout: State, search: Search) -> None:
+        super().__init__(model, layout, search.deadline)
+        configure(self.state, model, search)
+        self._layout, self._statistics = layout, search.statistics
+        self._shown = np.array(search.shown, np.int64)
+        self._status, self._wanted, self._given, self._failures = PAUSED, 1, 0, 0
+        self._ready: Boxes | None = None
+
+    def minimize(self, cost: int) -> None:
+        counters = self.state.counters
+        counters["cost"], counters["probing"] = cost, True
+        counters["aim"] = self._model.domains[cost].size
+
+    def reaches_answer(self, most_failures: int) -> bool:
+        """Whether it gets to its first answer, or to the end, within about so many failures."""
+        work = _FIRST_WORK
+        while not self._ready and self._status != FINISHED and self._failures < most_failures:
+            self._advance(min(work, _WORK_BETWEEN_PAUSES))
+            work += work // 2
+        return bool(self._ready) or self._status == FINISHED
+
+    def answers(self) -> Generator[Boxes]:
+        while self._ready or self._status != FINISHED:
+            batch, self._ready = self._ready, None
+            if batch:
+                yield batch
+            else:
+                self._advance(_WORK_BETWEEN_PAUSES)
+
+    def _advance(self, work: int) -> None:
+        self._attend_to(self._status)
+        counters, width = self.state.counters, self._shown.size
+        boxes = np.empty((self._wanted, width), np.int64)
+        self._status, written = _search(
+            self.state, self._shown, boxes, self._given + self._wanted, work
+        )
+        if self._status != ASKING:
+            self._failures += (failures := int(counters["failures"]))
+            self._statistics.add(int(counters["nodes"]), failures)
+            counters["nodes"] = counters["failures"] = 0
+        if written:
+            count = int(counters["answers"]) - self._given
+            kept = boxes if written == len(boxes) else boxes[:written].copy()
+            self._ready, self._given = (
+                Boxes(self._layout, self._shown, kept, count),
+                self._given + count,
+            )
+            self._wanted = min(8 * count, _MOST_VALUES_PER_BATCH // (width + 1) + 1)

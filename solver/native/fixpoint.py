@@ -9,7 +9,7 @@ from solver.deadline import Deadline
 from solver.labels import Ascending, Labels
 from solver.model import Model
 from solver.native.engine import Run, shared_layout
-from solver.native.kernels.state import FAILED, FIXPOINT, NONE, State
+from solver.native.kernels.state import BITS, FAILED, FIXPOINT, SPARSE_SET, State
 from solver.native.layout import lay_out
 
 
@@ -31,10 +31,9 @@ def fixpoint(model: Model, variables: Sequence[int], deadline: Deadline) -> list
 
 
 def steps(model: Model, deadline: Deadline) -> Iterator[Step]:
-    run = Run(model, lay_out(model, deadline, arcs=False), deadline)
-    counters, sizes = run.state.counters, [domain.size for domain in model.domains]
-    counters["budget"] = counters["full_budget"] = 1
-    while (status := run.propagate()) != FIXPOINT:
+    run = Run(model, lay_out(model, deadline, folding=False), deadline)
+    counters, extents = run.state.counters, run.state.cells[: len(model.domains)].tolist()
+    while (status := run.propagate(work=1)) != FIXPOINT:
         if not model.constraints:
             continue
         position = int(run.state.constraints["position"][counters["running"]])
@@ -42,18 +41,22 @@ def steps(model: Model, deadline: Deadline) -> Iterator[Step]:
             yield Step(position)
             return
         for number in model.constraints[position].scope:
-            if run.state.cells[number] < sizes[number]:
-                sizes[number] = int(run.state.cells[number])
+            if run.state.cells[number] != extents[number]:
+                extents[number] = int(run.state.cells[number])
                 yield Step(position, number, _labels_left(model, run.state, number))
 
 
 def _labels_left(model: Model, state: State, number: int) -> Labels:
-    domain, variable, size = model.domains[number], state.variables[number], state.cells[number]
-    if size == domain.size:
+    domain, variable = model.domains[number], state.variables[number]
+    extent, kind = int(state.cells[number]), state.kinds[number]
+    if kind == BITS:
+        values = [value for value in range(domain.size) if extent >> value & 1]
+        return domain if len(values) == domain.size else domain.subset(np.array(values))
+    if extent == domain.size:
         return domain
-    if variable["first"] != NONE:
-        return domain.subset(np.sort(state.members[variable["first"] :][:size]))
-    low = int(state.cells[variable["low_at"]])
+    if kind == SPARSE_SET:
+        return domain.subset(np.sort(state.members[variable["first"] :][:extent]))
+    low = int(state.cells[variable["ends_at"]])
     if isinstance(domain, Ascending):
-        return domain.stretch(low, low + int(size))
-    return domain.subset(np.arange(low, low + size))
+        return domain.stretch(low, low + extent)
+    return domain.subset(np.arange(low, low + extent))

@@ -7,8 +7,12 @@ from solver.model import Model
 from solver.native.kernels import state as codes
 from solver.native.kernels.state import State
 
-_FIRST_RESTART_FAILURES = 100
-_NEVER = 2**62
+_FIRST_PLAIN_RUN = 100  # In failures.
+_FIRST_LEARNING_RUN = 50
+_FAILURES_BEFORE_PROBING = (1000, 32)  # With no hidden variables, and with some.
+_CLAUSES_BEFORE_TIDYING = 2000
+_MOST_IN_BOX = 4096
+_NEVER = 2**60
 _ORDERS = {"wdeg": codes.BY_CONFLICTS, "ff": codes.FIRST_FAIL}
 _VALUE_ORDERS = {
     None: codes.BY_PHASE,
@@ -20,23 +24,40 @@ _VALUE_ORDERS = {
 
 
 def configure(state: State, model: Model, search: Search) -> None:
-    options, counters, variables = search.options, state.counters, state.variables
-    order, seed = options.get("order", "wdeg"), options.get("seed")
+    options, counters, count = search.options, state.counters, state.variables.size
+    order = options.get("order", "wdeg")
     restarts = options.get("restarts", order == "wdeg")
-    settled = model.settled_by(search.shown)
-    variables["settled"][np.fromiter(settled, np.int64)] = True
-    counters["hiding"] = len(settled) < len(variables) and not search.first_only
-    counters["probing"] = order == "wdeg" or restarts
-    counters["restart_after"] = _FIRST_RESTART_FAILURES if restarts else _NEVER
+    settled = range(count) if len(search.shown) == count else model.settled_by(search.shown)
+    state.settled[np.fromiter(settled, np.int64, len(settled))] = True
+    counters["hiding"] = len(settled) < count and not search.first_only
+    counters["probing"] = order == "wdeg" or restarts or options.get("learning", False)
+    counters["restart_after"] = counters["plain_length"] = _FIRST_PLAIN_RUN if restarts else _NEVER
+    counters["learning_length"] = _FIRST_LEARNING_RUN
+    counters["patience"] = _FAILURES_BEFORE_PROBING[len(settled) < count]
+    counters["tidy_after"] = _CLAUSES_BEFORE_TIDYING
     counters["order"] = _ORDERS.get(order, codes.BY_PRIORITY)
     counters["value_order"] = _VALUE_ORDERS[options.get("values")]
+    # A box would break the order that these options ask for.
+    counters["most_in_box"] = 1 if "order" in options or "values" in options else _MOST_IN_BOX
+    # The holes of a sparse set have no literals, so nothing that rests on them can be explained.
+    if state.sizes["widest_set"] == 0 and options.get("learning", restarts and order == "wdeg"):
+        counters["policy"] = codes.ALWAYS if options.get("learning") else codes.WHILE_IT_PAYS
+        if options.get("learning"):
+            counters["restart_after"] = 0
+    if order != "wdeg":
+        state.weights[:] = 1.0
     if options:
-        random = np.random.RandomState((seed or 0) % 2**32)  # Its stream is frozen for good.
-        counters["random"] = random.randint(1, 2**31 - 1)
-        # Values drawn from rows fit together best when neighbours are decided in turn.
-        shuffled = seed is not None and order != "input" and options.get("values") != "rows"
-        if order == "random" or shuffled:
-            variables["priority"] = random.permutation(len(variables))
-        elif order == "input":
-            ranked = list(dict.fromkeys([*search.shown, *range(len(variables))]))
-            variables["priority"][ranked] = np.arange(len(variables))
+        _set_priorities(state, search, order)
+
+
+def _set_priorities(state: State, search: Search, order: str) -> None:
+    seed, count = search.options.get("seed"), state.variables.size
+    random = np.random.RandomState((seed or 0) % 2**32)  # Its stream is frozen for good.
+    state.counters["random"] = random.randint(1, 2**31 - 1)
+    # Values drawn from rows fit together best when neighbours are decided in turn.
+    shuffled = seed is not None and order != "input" and search.options.get("values") != "rows"
+    if order == "random" or shuffled:
+        state.by_priority[:] = random.permutation(count)
+    elif order == "input":
+        state.by_priority[:] = list(dict.fromkeys([*search.shown, *range(count)]))
+    state.priorities[state.by_priority] = np.arange(count)

@@ -2,27 +2,38 @@
 
 from solver.native.kernels.bounds import keep_numbers, number_ends
 from solver.native.kernels.circles import goes_in_circles
-from solver.native.kernels.jit import kernel
-from solver.native.kernels.state import Record, State
+from solver.native.kernels.jit import kernel, subroutine
+from solver.native.kernels.state import BITS, Record, State
 from solver.native.kernels.trail import rewrite, write
 
 # A sum's cells follow its live_at. A term's two ends are at its seen_at.
-_LEAST, _MOST, _WIDEST = 1, 2, 3
+_LEAST, _MOST, WIDEST = 1, 2, 3
 
 
 @kernel
-def update_sum(state: State, linear: Record, column: Record) -> bool:
-    """Bring one term of a sum up to date; return whether its ends have moved."""
+def update_sum(state: State, watch: Record) -> bool:
+    """Bring one term of a sum up to date; return whether the sum needs a turn."""
+    linear, column = state.constraints[watch.constraint], state.columns[watch.column]
     low, high = _term_ends(state, column)
     rise, fall = low - state.cells[column.seen_at], state.cells[column.seen_at + 1] - high
-    rewrite(state, column.seen_at, low)
-    rewrite(state, column.seen_at + 1, high)
-    rewrite(state, linear.live_at + _LEAST, state.cells[linear.live_at + _LEAST] + rise)
-    rewrite(state, linear.live_at + _MOST, state.cells[linear.live_at + _MOST] - fall)
-    return bool(rise != 0 or fall != 0)
+    least = state.cells[linear.live_at + _LEAST] + rise
+    most = state.cells[linear.live_at + _MOST] - fall
+    if state.kinds[column.variable] == BITS:  # It changes few times, so a plain write will do.
+        write(state, column.seen_at, low)
+        write(state, column.seen_at + 1, high)
+        write(state, linear.live_at + _LEAST, least)
+        write(state, linear.live_at + _MOST, most)
+    else:
+        rewrite(state, column.seen_at, low)
+        rewrite(state, column.seen_at + 1, high)
+        rewrite(state, linear.live_at + _LEAST, least)
+        rewrite(state, linear.live_at + _MOST, most)
+    room = min(linear.high - least, most - linear.low)
+    is_sure = (linear.low <= least) & (most <= linear.high)
+    return ((rise | fall) != 0) & (is_sure | (room < state.cells[linear.live_at + WIDEST]))
 
 
-@kernel
+@subroutine
 def propagate_linear(state: State, linear: Record, enforced: bool) -> bool:
     least, most = state.cells[linear.live_at + _LEAST], state.cells[linear.live_at + _MOST]
     room_above, room_below = linear.high - least, most - linear.low
@@ -31,8 +42,8 @@ def propagate_linear(state: State, linear: Record, enforced: bool) -> bool:
         return False
     if linear.low <= least and most <= linear.high:
         write(state, linear.live_at, 0)
-    elif enforced and state.cells[linear.live_at + _WIDEST] > room:
-        state.counters.budget -= linear.column_stop - linear.column_start
+    elif enforced and state.cells[linear.live_at + WIDEST] > room:
+        state.counters.work += linear.column_stop - linear.column_start
         widest = 0
         for position in range(linear.column_start, linear.column_stop):
             column = state.columns[position]
@@ -44,7 +55,7 @@ def propagate_linear(state: State, linear: Record, enforced: bool) -> bool:
                 ):
                     return False
             widest = max(widest, high - low)
-        rewrite(state, linear.live_at + _WIDEST, widest)
+        rewrite(state, linear.live_at + WIDEST, widest)
     return True
 
 
@@ -62,7 +73,7 @@ def _term_ends(state: State, column: Record) -> tuple[int, int]:
     return min(one, other), max(one, other)
 
 
-@kernel
+@subroutine
 def propagate_product(state: State, product: Record) -> bool:
     result = state.columns[product.column_start + 2].variable
     for side in range(2):

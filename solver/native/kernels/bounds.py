@@ -1,45 +1,10 @@
 """The ends of a domain, as values and as the numbers that they stand for."""
 
-from solver.native.kernels.domains import contains, is_interval, shrink, shrink_interval, size_of
+from solver.native.kernels.domains import ends, keep_ends, keep_extent, keep_members
 from solver.native.kernels.jit import kernel, subroutine
-from solver.native.kernels.sparse_sets import member_at, move, place_of
-from solver.native.kernels.state import NONE, Record, State
-from solver.native.kernels.trail import write
-
-
-@kernel
-def ends(state: State, number: int) -> tuple[int, int]:
-    """The lowest and the highest value."""
-    variable = state.variables[number]
-    low, high = int(state.cells[variable.low_at]), int(state.cells[variable.high_at])
-    if variable.first == NONE:
-        return low, high
-    size = size_of(state, number)
-    if size == 1:
-        low = high = member_at(state, variable.first, 0)
-    elif max(place_of(state, variable.first, low), place_of(state, variable.first, high)) >= size:
-        return _catch_ends_up(state, number, low, high)
-    return low, high
-
-
-@subroutine
-def _catch_ends_up(state: State, number: int, low: int, high: int) -> tuple[int, int]:
-    """Step the ends inwards, or read all the members if that proves shorter."""
-    variable, size = state.variables[number], size_of(state, number)
-    steps = 0
-    while steps < size and not (contains(state, number, low) and contains(state, number, high)):
-        low += not contains(state, number, low)
-        high -= not contains(state, number, high)
-        steps += 1
-    if steps == size:
-        low = high = member_at(state, variable.first, 0)
-        for place in range(1, size):
-            value = member_at(state, variable.first, place)
-            low, high = min(low, value), max(high, value)
-    state.counters.budget -= steps
-    write(state, variable.low_at, low)
-    write(state, variable.high_at, high)
-    return low, high
+from solver.native.kernels.sparse_sets import gather, move
+from solver.native.kernels.state import BITS, INTERVAL, NONE, Record, State
+from solver.native.kernels.words import bits_up_to
 
 
 @subroutine
@@ -47,59 +12,57 @@ def keep_between(state: State, number: int, low: int, high: int) -> bool:
     """Keep the values from low to high; return False if there is none."""
     old_low, old_high = ends(state, number)
     low, high = max(low, old_low), min(high, old_high)
-    if low > high:
-        return False
-    if low == old_low and high == old_high:
+    if low > high or (low == old_low and high == old_high):
+        return low <= high
+    if state.kinds[number] == INTERVAL:
+        keep_ends(state, number, high - low + 1, low, high)
         return True
-    if is_interval(state, number):
-        shrink_interval(state, number, low, high)
-        return True
-    variable, size = state.variables[number], size_of(state, number)
-    outside = (low - old_low) + (old_high - high)
-    state.counters.budget -= min(size, outside, high - low)
-    if high - low < min(size, outside):
-        size = _gather_between(state, number, low, high)
-    elif outside < size:
-        size = _drop_between(state, variable.first, size, old_low, low - 1)
-        size = _drop_between(state, variable.first, size, high + 1, old_high)
+    if state.kinds[number] == BITS:
+        extent = state.cells[number] & bits_between(low, high)
+        if extent != 0:
+            keep_extent(state, number, extent)
     else:
-        for place in range(size - 1, -1, -1):
-            value = member_at(state, variable.first, place)
-            if not low <= value <= high:
-                size -= 1
-                move(state, variable.first, value, size)
-    if size > 0:
-        shrink(state, number, size)
-    if size > 1:
-        write(state, variable.low_at, low)
-        write(state, variable.high_at, high)
-    return size > 0
+        extent = _members_between(state, number, low, high)
+        if extent != 0:
+            keep_members(state, number, extent, low, high)
+    return extent != 0
 
 
 @kernel
-def _gather_between(state: State, number: int, low: int, high: int) -> int:
-    kept = 0
-    for value in range(low, high + 1):
-        if contains(state, number, value):
-            move(state, state.variables[number].first, value, kept)
-            kept += 1
+def bits_between(low: int, high: int) -> int:
+    return bits_up_to(high) & -1 << low
+
+
+@kernel
+def _members_between(state: State, number: int, low: int, high: int) -> int:
+    """Put them first, by going through the range, the rest of the domain's span or the members."""
+    first, size = state.variables[number].first, state.cells[number]
+    old_low, old_high = ends(state, number)
+    outside, kept = (low - old_low) + (old_high - high), 0
+    state.counters.work += min(size, outside, high - low)
+    if high - low < min(size, outside):
+        for value in range(low, high + 1):
+            if state.places[first + value] < size:
+                kept = gather(state, first, value, kept)
+    elif outside < size:
+        kept = size
+        for step in range(outside):
+            value = old_low + step + (high - low + 1) * (old_low + step >= low)
+            if state.places[first + value] < kept:
+                kept -= 1
+                move(state, first, value, kept)
+    else:
+        for place in range(size):
+            if low <= state.members[first + place] <= high:
+                kept = gather(state, first, state.members[first + place], kept)
     return kept
-
-
-@kernel
-def _drop_between(state: State, first: int, size: int, low: int, high: int) -> int:
-    for value in range(low, high + 1):
-        if place_of(state, first, value) < size:
-            size -= 1
-            move(state, first, value, size)
-    return size
 
 
 @kernel
 def number_of(state: State, variable: Record, value: int) -> int:
     if variable.numbers_at == NONE:
-        return int(variable.base + variable.step * value)
-    return int(state.constants[variable.numbers_at + value])
+        return variable.base + variable.step * value
+    return state.constants[variable.numbers_at + value]
 
 
 @kernel
@@ -116,8 +79,8 @@ def values_below(state: State, variable: Record, limit: int) -> int:
         count = limit - variable.base
         if variable.step != 1:
             count = -(-count // variable.step)
-        return int(max(0, min(count, variable.label_count)))
-    count, span = 0, int(variable.label_count)
+        return max(0, min(count, variable.label_count))
+    count, span = 0, variable.label_count
     while span > 1:  # Bisection with no branch to mispredict.
         half = span >> 1
         count += half * (state.constants[variable.numbers_at + count + half] < limit)

@@ -1,119 +1,110 @@
-"""Which variable to try next (by default the last conflict, then dom/wdeg), and which value.
+"""Which variable to try next: by default the last conflict, and then the smallest for its weight.
 
 Variables lie in blocks, and each block remembers its best one until a domain in it changes.
 """
 
-from solver.native.kernels.bounds import ends
-from solver.native.kernels.domains import is_interval, permits, size_of
-from solver.native.kernels.jit import kernel
-from solver.native.kernels.sampling import random_below, value_in_random_row
-from solver.native.kernels.sparse_sets import member_at
+from solver.native.kernels.clauses import LITERALS, SIZE, owner_of
+from solver.native.kernels.domains import size_of
+from solver.native.kernels.jit import kernel, subroutine
 from solver.native.kernels.state import (
-    AT_RANDOM,
+    BY_ARC,
     BY_CONFLICTS,
-    BY_PHASE,
-    BY_ROWS,
-    DOWN,
-    FIRST_FAIL,
+    BY_CONSTRAINT,
+    BY_PRIORITY,
+    FREE,
     NONE,
-    STALE,
     State,
 )
 from solver.native.kernels.trail import rewrite
+from solver.native.kernels.words import bits_of_float
 
-_AFTER_ALL_OTHERS = 1e60
-_TIE_BREAK = 2.0**-40
+# A key has the variable's priority in its low bits, then its cost, and then its reasons to wait.
+_PRIORITY_BITS = 30
+_IN_ONE_TABLE = 2**61  # Every value of such a variable has a row, so none can fail by itself.
+_UNSETTLED = 2**62
+_NO_KEY = 2**63 - 1
+_FORGETTING = 1.05
+_HEAVIEST = 2.0**200
 
 
 @kernel
-def blame(state: State, number: int) -> None:
-    state.variables[number].weight += 1
-
-
-@kernel
-def choose_variable(state: State) -> int:
-    """An unfixed variable, or NONE. Except in a probe, the settled ones come first."""
+def bump(state: State, number: int) -> None:
     counters = state.counters
-    best = NONE
-    for block in range(_block_count(state)):
-        if state.cells[counters.choices_at + block] == STALE:
-            rewrite(state, counters.choices_at + block, _best_in_block(state, block))
-        candidate = int(state.cells[counters.choices_at + block])
-        if candidate != NONE and (best == NONE or _cost(state, candidate) < _cost(state, best)):
-            best = candidate
-    counters.budget -= _block_count(state)
-    suspect = int(counters.last_conflict)
-    if suspect == NONE or size_of(state, suspect) == 1:
+    if counters.order == BY_CONFLICTS:
+        state.weights[counters.weights_at + number] += counters.bump if counters.learning else 1.0
+
+
+@subroutine
+def bump_cause(state: State) -> None:
+    """Add to the weights of the variables that the failed constraint is on."""
+    counters = state.counters
+    if counters.cause_kind == BY_ARC:
+        bump(state, state.arcs[counters.cause].owner)
+        bump(state, state.arcs[counters.cause].other)
+    elif counters.cause_kind == BY_CONSTRAINT:
+        constraint = state.constraints[counters.cause]
+        for position in range(constraint.column_start, constraint.column_stop):
+            bump(state, state.columns[position].variable)
+        if constraint.guard != NONE:
+            bump(state, constraint.guard)
+    else:
+        clause = counters.cause & ~1
+        for place in range(state.clauses[clause + SIZE]):
+            bump(state, owner_of(state, state.clauses[clause + LITERALS + 2 * place]))
+
+
+@kernel
+def age_weights(state: State) -> None:
+    """While learning, recent conflicts count for more."""
+    counters = state.counters
+    counters.bump *= _FORGETTING
+    if counters.bump > _HEAVIEST:
+        counters.bump /= _HEAVIEST
+        for at in range(state.variables.size, state.weights.size):
+            state.weights[at] = max(state.weights[at], 1.0) / _HEAVIEST
+
+
+@subroutine
+def choose_variable(state: State) -> int:
+    """An unfixed variable that is not free, or NONE. Except in a probe, settled ones come first."""
+    counters, best = state.counters, _NO_KEY
+    block_at, start = counters.choices_at, 0
+    while start < state.variables.size:
+        stop = min(start + counters.block_size, state.variables.size)
+        if state.cells[block_at] == NONE:
+            rewrite(state, block_at, _best_key(state, start, stop))
+        best = min(best, state.cells[block_at])
+        block_at, start = block_at + 1, stop
+    counters.work += block_at - counters.choices_at
+    if counters.last_conflict != NONE:
+        if counters.probing and _key(state, counters.last_conflict) != _NO_KEY:
+            return counters.last_conflict
         counters.last_conflict = NONE
-        return best
-    return best if _must_wait(state, suspect) else suspect
+    return NONE if best == _NO_KEY else state.by_priority[best & (2**_PRIORITY_BITS - 1)]
 
 
-@kernel
+@subroutine
 def forget_choices(state: State) -> None:
-    for block in range(_block_count(state)):
-        rewrite(state, state.counters.choices_at + block, STALE)
+    for block in range(-(-state.variables.size // state.counters.block_size)):
+        rewrite(state, state.counters.choices_at + block, NONE)
 
 
 @kernel
-def choose_values(state: State, number: int) -> tuple[int, int]:
-    """The values to try first: one or, once that has failed in an interval, half of them."""
-    counters, variable = state.counters, state.variables[number]
-    any_will_do = counters.probing or counters.retracing or not variable.settled
-    has_phase = counters.value_order in (BY_PHASE, BY_ROWS) and permits(
-        state, number, variable.phase
-    )
-    if not is_interval(state, number):
-        if any_will_do and has_phase:
-            return variable.phase, variable.phase
-        value = value_in_random_row(state, number) if counters.value_order == BY_ROWS else NONE
-        if value != NONE and permits(state, number, value):
-            return value, value
-        if counters.value_order in (AT_RANDOM, BY_ROWS):
-            value = member_at(state, variable.first, random_below(state, size_of(state, number)))
-            return value, value
-    low, high = ends(state, number)
-    middle = (low + high) >> 1
-    upper = counters.value_order == DOWN
-    if counters.value_order == AT_RANDOM:
-        upper = random_below(state, 2) == 1
-    elif any_will_do and has_phase and variable.phase != low:
-        upper = variable.phase > middle
-    elif counters.recent_failures == 0 or not is_interval(state, number):
-        return (high, high) if upper else (low, low)
-    return (middle + 1, high) if upper else (low, middle)
-
-
-@kernel
-def _block_count(state: State) -> int:
-    return int(-(-state.variables.size // state.counters.block_size))
-
-
-@kernel
-def _best_in_block(state: State, block: int) -> int:
-    start = block * state.counters.block_size
-    stop = min(start + state.counters.block_size, state.variables.size)
-    state.counters.budget -= stop - start
-    best, lowest_cost = NONE, 0.0
-    for number in range(start, stop):
-        if size_of(state, number) > 1:
-            cost = _cost(state, number)
-            if best == NONE or cost < lowest_cost:
-                best, lowest_cost = number, cost
+def _best_key(state: State, start: int, stop: int) -> int:
+    state.counters.work += (stop - start) >> 2
+    best = _NO_KEY
+    for number in range(start, stop):  # It has no branch, so it runs on vectors.
+        best = min(best, _key(state, number))
     return best
 
 
 @kernel
-def _cost(state: State, number: int) -> float:
-    variable, order = state.variables[number], state.counters.order
-    cost = 1.0 + variable.priority * _TIE_BREAK
-    if order == BY_CONFLICTS:
-        cost *= size_of(state, number) / variable.weight if variable.weight else 2.0**64
-    elif order == FIRST_FAIL:
-        cost *= size_of(state, number)
-    return cost * _AFTER_ALL_OTHERS if _must_wait(state, number) else cost
-
-
-@kernel
-def _must_wait(state: State, number: int) -> bool:
-    return state.counters.probing == 0 and state.variables[number].settled == 0
+def _key(state: State, number: int) -> int:
+    counters, size = state.counters, size_of(state, number)
+    weight = state.weights[counters.weights_at + number]
+    cost = bits_of_float((1 if counters.order == BY_PRIORITY else size) / weight)
+    degree = state.cells[counters.degrees_at + number]
+    key = cost >> (_PRIORITY_BITS + 2) << _PRIORITY_BITS | state.priorities[number]
+    key |= _IN_ONE_TABLE * ((degree <= 1) & (counters.order == BY_CONFLICTS))
+    key |= _UNSETTLED * ((counters.probing | state.settled[number]) == 0)
+    return key if (size > 1) & (degree != FREE) else _NO_KEY

@@ -6,7 +6,7 @@ in a row of pushes, tighter the second time, the gaps between add up to a contra
 """
 
 from solver.native.kernels.jit import kernel
-from solver.native.kernels.state import NONE, Record, State
+from solver.native.kernels.state import INTERVAL, Record, State
 from solver.native.kernels.trail import rewrite
 
 _MOST_TERMS = 16
@@ -17,7 +17,7 @@ def goes_in_circles(state: State, linear: Record, position: int, low: int, high:
     """Count the pushes behind a term that has just been narrowed to low..high."""
     column = state.columns[position]
     variable = state.variables[column.variable]
-    exact = variable.first == NONE and variable.step == 1
+    exact = state.kinds[column.variable] == INTERVAL and variable.step == 1
     if not exact or linear.column_stop - linear.column_start > _MOST_TERMS:
         return False
     for term_end in range(2):
@@ -25,6 +25,8 @@ def goes_in_circles(state: State, linear: Record, position: int, low: int, high:
             pushes = 1 + _most_pushes(state, linear, position, 1 - term_end)
             rewrite(state, _pushes_at(state, column, term_end), pushes)
             if pushes > state.counters.most_pushes:
+                # No one constraint explains this failure.
+                state.counters.recording = state.counters.learning = False
                 return True
     return False
 
@@ -42,4 +44,4 @@ def _most_pushes(state: State, linear: Record, pushed: int, term_end: int) -> in
 @kernel
 def _pushes_at(state: State, column: Record, term_end: int) -> int:
     """A negative weight makes a variable's high end the term's low one."""
-    return int(state.variables[column.variable].pushes_at + (term_end ^ (column.constant < 0)))
+    return state.variables[column.variable].pushes_at + (term_end ^ (column.constant < 0))

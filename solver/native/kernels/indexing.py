@@ -1,34 +1,80 @@
-"""Finding the rows of each code in a column."""
+"""Finding the rows of each code in a column, and the code of each value. Twins do it once."""
 
-from solver.native.kernels.jit import entry, kernel
-from solver.native.kernels.state import NONE, WORD_BITS, Indexes, Words
-
-
-@entry
-def index_columns(codes: Indexes, plan: Words, masks: Words, row_lists: Indexes) -> None:
-    """Fill zeroed masks and row_lists. A column's plan is (code_count, masks_at, lists_at)."""
-    for position in range(len(codes)):
-        code_count, masks_at, lists_at = plan[position, 0], plan[position, 1], plan[position, 2]
-        if masks_at != NONE:
-            _fill_masks(codes[position], masks[masks_at:])
-        else:
-            _fill_lists(codes[position], code_count, row_lists[lists_at:])
+from solver.native.kernels.domains import full_extent
+from solver.native.kernels.jit import kernel
+from solver.native.kernels.lanes import LANE_COUNT
+from solver.native.kernels.remove import value_in_row
+from solver.native.kernels.state import NONE, WORD_BITS, Record, State
 
 
 @kernel
-def _fill_masks(codes: Indexes, masks: Words) -> None:
-    word_count = -(-codes.size // WORD_BITS)
-    for row in range(codes.size):
-        masks[codes[row] * word_count + row // WORD_BITS] |= 1 << row % WORD_BITS
+def fill_index(state: State, table: Record, column: Record) -> None:
+    counters, label_count = state.counters, state.variables[column.variable].label_count
+    if column.masks_at > counters.masks_top:
+        counters.masks_top = column.masks_at + column.code_count * table.word_count
+        _fill_masks(state, table, column)
+    elif column.lists_at == counters.row_lists_top:
+        counters.row_lists_top += column.code_count + 1 + table.row_count
+        _fill_lists(state, table, column)
+    twin = state.columns[column.twin]
+    if column.code_of_at == counters.code_of_top:
+        counters.code_of_top += label_count
+        twin.is_exact = _fill_code_of(state, column, label_count)
+    if twin.is_exact:  # Every row fits the domain and every value has a row, so nothing is to do.
+        state.cells[column.seen_at] = full_extent(state, column.variable)
 
 
 @kernel
-def _fill_lists(codes: Indexes, code_count: int, lists: Indexes) -> None:
+def _fill_masks(state: State, table: Record, column: Record) -> None:
+    state.counters.work += table.row_count
+    for row in range(table.row_count):
+        mask_at = column.masks_at + state.codes[column.codes_at + row] * table.word_count
+        state.masks[mask_at + row // WORD_BITS] |= 1 << row % WORD_BITS
+
+
+@kernel
+def _fill_lists(state: State, table: Record, column: Record) -> None:
     """A counting sort: each code's end is moved back to its start as its rows are placed."""
-    for row in range(codes.size):
-        lists[codes[row]] += 1
-    for code in range(code_count):
-        lists[code + 1] += lists[code]
-    for row in range(codes.size - 1, -1, -1):
-        lists[codes[row]] -= 1
-        lists[code_count + 1 + lists[codes[row]]] = row
+    lists, starts_at = state.row_lists, column.lists_at
+    state.counters.work += 8 * table.row_count
+    for row in range(table.row_count):
+        lists[starts_at + state.codes[column.codes_at + row]] += 1
+    for at in range(starts_at, starts_at + column.code_count):
+        lists[at + 1] += lists[at]
+    for row in range(table.row_count - 1, -1, -1):
+        at = starts_at + state.codes[column.codes_at + row]
+        lists[at] -= 1
+        lists[starts_at + column.code_count + 1 + lists[at]] = row
+
+
+@kernel
+def _fill_code_of(state: State, column: Record, label_count: int) -> bool:
+    """Return whether codes and values pair off exactly."""
+    paired = 0
+    for value in range(label_count):
+        state.code_of[column.code_of_at + value] = NONE
+    for code in range(column.code_count):
+        value = state.value_of[column.value_of_at + code]
+        if value != NONE:
+            state.code_of[column.code_of_at + value] = code
+            paired += 1
+    return paired == label_count == column.code_count
+
+
+@kernel
+def pack_rows(state: State, table: Record) -> None:
+    """Spare columns have one value, 0. A row with NONE in it turns negative, and is left out."""
+    arity, start = table.column_stop - table.column_start, table.first + LANE_COUNT
+    state.counters.work += table.row_count * arity
+    for offset in range(LANE_COUNT):
+        state.packed[table.first + offset] = state.counters.one_at
+    for offset in range(arity):
+        column = state.columns[table.column_start + offset]
+        state.packed[table.first + offset] = column.variable
+        for row in range(table.row_count):
+            state.packed[start + row] |= value_in_row(state, column, row) << 8 * offset
+    top = start
+    for at in range(start, start + table.row_count):
+        state.packed[top] = state.packed[at]
+        top += state.packed[at] >= 0
+    state.cells[table.words_at], state.cells[table.live_at] = start, top - start

@@ -1,32 +1,32 @@
 """Tables over an interval, which has no room for holes. They search their sorted rows."""
 
-from solver.native.kernels.bounds import ends, keep_between
-from solver.native.kernels.domains import any_value, permits, size_of
-from solver.native.kernels.jit import kernel
+from solver.native.kernels.bounds import keep_between
+from solver.native.kernels.domains import ends, permits, size_of
+from solver.native.kernels.jit import kernel, subroutine
 from solver.native.kernels.state import Record, State
 
 
-@kernel
+@subroutine
 def check_forbidden_rows(state: State, table: Record) -> bool:
     """False if every variable is fixed and their values are a row."""
-    start, stop = 0, int(table.row_count)
+    start, stop = 0, table.row_count
     for offset in range(table.column_stop - table.column_start):
         number = state.columns[table.column_start + offset].variable
         if size_of(state, number) > 1:
             return True
-        value = any_value(state, number)
+        value = ends(state, number)[0]
         start, stop = _rows_between(state, table, offset, start, stop, value, value)
     return start == stop
 
 
-@kernel
+@subroutine
 def propagate_allowed_rows(state: State, table: Record, enforced: bool) -> bool:
     """Narrow each variable to its ends among the possible rows; False if there is none."""
     arity = table.column_stop - table.column_start
     low, high = ends(state, state.columns[table.column_start].variable)
     start, stop = _rows_between(state, table, 0, 0, table.row_count, low, high)
-    state.counters.budget -= (stop - start) * arity
-    lows, highs, found = state.picked, state.scratch, False
+    state.counters.work += (stop - start) * arity
+    lows, highs, found = state.picks, state.scratch, False
     for row in range(start, stop):
         if _is_possible(state, table, row):
             for offset in range(arity):
@@ -53,7 +53,7 @@ def _is_possible(state: State, table: Record, row: int) -> bool:
 
 @kernel
 def _cell(state: State, table: Record, row: int, offset: int) -> int:
-    return int(state.constants[table.rows_at + offset * table.row_count + row])
+    return state.constants[table.rows_at + offset * table.row_count + row]
 
 
 @kernel
@@ -65,7 +65,7 @@ def _rows_between(
     return first, _first_row_from(state, table, offset, first, stop, high + 1)
 
 
-@kernel
+@subroutine
 def _first_row_from(
     state: State, table: Record, offset: int, start: int, stop: int, value: int
 ) -> int:

@@ -6,8 +6,9 @@ labels less the lowest label. A pixel differs if any of its bits does.
 
 import numpy as np
 
-from solver.native.kernels.jit import count_ones, entry, kernel
+from solver.native.kernels.jit import entry, kernel
 from solver.native.kernels.state import WORD_BITS, Flags, Indexes, Words
+from solver.native.kernels.words import count_ones
 
 NEAREST = -1
 _STRETCH = 64

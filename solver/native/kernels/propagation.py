@@ -3,30 +3,32 @@
 from solver.native.kernels.all_different import propagate_all_different
 from solver.native.kernels.arithmetic import propagate_linear, propagate_product, update_sum
 from solver.native.kernels.checks import apply_verdicts, ask_if_ready
-from solver.native.kernels.choice import blame
-from solver.native.kernels.domains import any_value, drop, size_of
-from solver.native.kernels.jit import kernel, spliced
+from solver.native.kernels.clauses import propagate_clauses
+from solver.native.kernels.domains import drop, ends, size_of
+from solver.native.kernels.jit import kernel, spliced, subroutine
 from solver.native.kernels.lookup import check_forbidden_rows, propagate_allowed_rows
+from solver.native.kernels.matching import propagate_matching
+from solver.native.kernels.packed import propagate_packed
 from solver.native.kernels.pairs import propagate_arcs
-from solver.native.kernels.queues import (
-    clear_queues,
-    next_constraint,
-    next_variable,
-    queue_constraint,
-)
+from solver.native.kernels.queues import clear_queues, next_constraint, pop, queue_constraint
 from solver.native.kernels.state import (
     ALL_DIFFERENT,
     ALLOWING_LOOKUP,
     ASKING,
+    BITS,
+    BY_CONSTRAINT,
     FAILED,
     FIXPOINT,
     FORBIDDING,
     FORBIDDING_LOOKUP,
+    FULL,
     LINEAR,
+    MATCHING,
     NONE,
+    PACKED,
     PAUSED,
     PRODUCT,
-    TRAIL_FULL,
+    VARIABLES,
     Record,
     State,
 )
@@ -34,15 +36,16 @@ from solver.native.kernels.tables import propagate_table
 from solver.native.kernels.trail import write
 
 
-@spliced
+@subroutine
 def propagate(state: State) -> int:
-    """Return FIXPOINT or FAILED. After PAUSED, TRAIL_FULL or ASKING, a new call resumes."""
+    """Return FIXPOINT or FAILED. After PAUSED, FULL or ASKING, a new call resumes."""
     counters = state.counters
-    while counters.budget > 0:
-        if counters.trail_top > counters.trail_limit:
-            return TRAIL_FULL
-        counters.budget -= 1
-        number = next_variable(state)
+    counters.emptied = NONE
+    while counters.work < counters.pause_at:
+        if _is_full(counters):
+            return FULL
+        counters.work += 1
+        number = pop(state, VARIABLES)
         if number != NONE:
             holds = _announce_change(state, number)
         else:
@@ -50,34 +53,46 @@ def propagate(state: State) -> int:
                 counters.running = next_constraint(state)
             if counters.running == NONE:
                 return FIXPOINT
+            counters.cause_kind, counters.cause = BY_CONSTRAINT, counters.running
             holds = _run_constraint(state, state.constraints[counters.running])
         if not holds:
             clear_queues(state)
             return FAILED
         if counters.asked != NONE:
             return ASKING
-    counters.budget = counters.full_budget
     return PAUSED
 
 
 @kernel
+def _is_full(counters: Record) -> bool:
+    return (
+        (counters.trail_top > counters.trail_limit)
+        | (counters.clause_top > counters.clause_limit)
+        | (counters.packed_top > counters.packed_limit)
+    )
+
+
+@kernel
 def _announce_change(state: State, number: int) -> bool:
-    emptied = propagate_arcs(state, number)
-    if emptied != NONE:
-        blame(state, number)
-        blame(state, emptied)
-        return False
     variable = state.variables[number]
-    state.counters.budget -= variable.watch_stop - variable.watch_start
+    lost, variable.lost = variable.lost & variable.watched, 0
+    if state.kinds[number] == BITS:
+        lost &= ~state.cells[number]
+        if not propagate_arcs(state, number):
+            return False
+    if lost != 0 and not propagate_clauses(state, variable.heads_at, lost):
+        return False
+    state.counters.work += variable.watch_stop - variable.watch_start
     for position in range(variable.watch_start, variable.watch_stop):
-        column = state.columns[state.watches[position]]
-        constraint = state.constraints[column.constraint]
-        if column.constant != 0 and constraint.kind == LINEAR:
-            changed = state.cells[constraint.live_at] != 0 and update_sum(state, constraint, column)
+        watch = state.watches[position]
+        wakes = state.cells[watch.live_at] != 0
+        if watch.kind == LINEAR:
+            wakes = wakes and update_sum(state, watch)
         else:
-            changed = state.cells[column.seen_at] != size_of(state, number)
-        if changed:
-            queue_constraint(state, column.constraint)
+            wakes &= state.cells[watch.seen_at] != state.cells[number]
+            if watch.kind == ALL_DIFFERENT:
+                wakes &= size_of(state, number) == 1
+        queue_constraint(state, watch.constraint, watch.kind, wakes)
     return True
 
 
@@ -85,19 +100,13 @@ def _announce_change(state: State, number: int) -> bool:
 def _run_constraint(state: State, constraint: Record) -> bool:
     """One that cannot hold turns its guard off, and fails only if that is on."""
     if constraint.kind != LINEAR:
-        state.counters.budget -= constraint.column_stop - constraint.column_start
+        state.counters.work += constraint.column_stop - constraint.column_start
     guard = constraint.guard
     enforced = guard == NONE or size_of(state, guard) == 1
-    switched_off = guard != NONE and enforced and any_value(state, guard) != constraint.guard_value
-    if not switched_off:
-        if _can_hold(state, constraint, enforced):
-            return True
-        if enforced:
-            for position in range(constraint.column_start, constraint.column_stop):
-                blame(state, state.columns[position].variable)
-            if guard != NONE:
-                blame(state, guard)
-            return False
+    if guard == NONE or not enforced or ends(state, guard)[0] == constraint.guard_value:
+        holds = _can_hold(state, constraint, enforced)
+        if holds or enforced:
+            return holds
         drop(state, guard, constraint.guard_value)
     write(state, constraint.live_at, 0)
     return True
@@ -106,12 +115,16 @@ def _run_constraint(state: State, constraint: Record) -> bool:
 @spliced
 def _can_hold(state: State, constraint: Record, enforced: bool) -> bool:
     kind = constraint.kind
+    if kind == PACKED:
+        return propagate_packed(state, constraint)
     if kind <= FORBIDDING:
         return propagate_table(state, constraint, enforced)
     if kind == LINEAR:
         return propagate_linear(state, constraint, enforced)
     if kind == ALL_DIFFERENT:
         return propagate_all_different(state, constraint)
+    if kind == MATCHING:
+        return propagate_matching(state, constraint)
     if kind == PRODUCT:
         return propagate_product(state, constraint)
     if kind == ALLOWING_LOOKUP:

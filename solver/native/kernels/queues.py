@@ -1,54 +1,47 @@
-"""What is waiting to propagate. Each queue is a ring whose length is a power of two."""
+"""What is waiting to propagate. Items are the variables, and after them the constraints."""
 
 from solver.native.kernels.jit import kernel
-from solver.native.kernels.state import NONE, Record, State
+from solver.native.kernels.state import CONSTRAINTS, MATCHING, MATCHINGS, NONE, VARIABLES, State
 
 
 @kernel
-def queue_variable(state: State, number: int) -> None:
-    variable: Record = state.variables[number]
-    if not variable.queued:
-        variable.queued = True
-        ring = state.variable_queue
-        ring[state.counters.variable_tail & (ring.size - 1)] = number
-        state.counters.variable_tail += 1
+def push(state: State, queue: int, item: int, wanted: bool) -> None:
+    ring = state.rings[queue]
+    state.queue[ring.start + (ring.tail & ring.mask)] = item
+    ring.tail += wanted & ~state.queued[item]  # No branch to mispredict; a ring always has room.
+    state.queued[item] |= wanted
 
 
 @kernel
-def queue_constraint(state: State, number: int) -> None:
-    constraint: Record = state.constraints[number]
-    if not constraint.queued and state.cells[constraint.live_at] > 0:
-        constraint.queued = True
-        ring = state.constraint_queue
-        ring[state.counters.constraint_tail & (ring.size - 1)] = number
-        state.counters.constraint_tail += 1
-
-
-@kernel
-def next_variable(state: State) -> int:
-    if state.counters.variable_head == state.counters.variable_tail:
+def pop(state: State, queue: int) -> int:
+    ring = state.rings[queue]
+    if ring.head == ring.tail:
         return NONE
-    ring = state.variable_queue
-    number = int(ring[state.counters.variable_head & (ring.size - 1)])
-    state.counters.variable_head += 1
-    state.variables[number].queued = False
-    return number
+    item = state.queue[ring.start + (ring.head & ring.mask)]
+    ring.head += 1
+    state.queued[item] = False
+    return item
+
+
+@kernel
+def queue_constraint(state: State, number: int, kind: int, wanted: bool) -> None:
+    if kind == MATCHING:
+        push(state, MATCHINGS, state.variables.size + number, wanted)
+    else:
+        push(state, CONSTRAINTS, state.variables.size + number, wanted)
 
 
 @kernel
 def next_constraint(state: State) -> int:
-    if state.counters.constraint_head == state.counters.constraint_tail:
-        return NONE
-    ring = state.constraint_queue
-    number = int(ring[state.counters.constraint_head & (ring.size - 1)])
-    state.counters.constraint_head += 1
-    state.constraints[number].queued = False
-    return number
+    item = pop(state, CONSTRAINTS)
+    if item == NONE:
+        item = pop(state, MATCHINGS)
+    return NONE if item == NONE else item - state.variables.size
 
 
 @kernel
 def clear_queues(state: State) -> None:
-    while next_variable(state) != NONE:
-        pass
+    while state.rings[VARIABLES].head != state.rings[VARIABLES].tail:
+        state.variables[pop(state, VARIABLES)].lost = 0
     while next_constraint(state) != NONE:
         pass

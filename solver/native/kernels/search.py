@@ -1,161 +1,195 @@
 """Complete search, which can pause at any step and resume.
 
 It enumerates by branching on the variables that the shown ones settle, and then finds one witness
-for the rest, so that each answer comes exactly once. At the start, and whenever hidden variables
-make it fail for long, it probes instead: it branches on any variable and restarts, only to learn
-whether the present node has a solution.
+for the rest, so that each answer comes exactly once. At the start, and whenever it fails for long,
+it probes instead: it branches on any variable, restarts and learns, only to find whether the
+present node, the anchor, has a solution. An optimisation is one long probe.
 """
 
-from solver.native.kernels.bounds import ends, keep_between
-from solver.native.kernels.choice import choose_values, choose_variable, forget_choices
-from solver.native.kernels.domains import any_value, drop, is_interval, size_of
-from solver.native.kernels.jit import entry, kernel
+from solver.native.kernels.bounds import keep_between
+from solver.native.kernels.boxes import set_free, write_box
+from solver.native.kernels.choice import age_weights, bump_cause, choose_variable, forget_choices
+from solver.native.kernels.clauses import LITERALS, finish_clause, make_true
+from solver.native.kernels.decisions import (
+    decide,
+    go_back,
+    go_back_to_anchor,
+    refute_newest,
+    set_depth,
+)
+from solver.native.kernels.domains import ends, size_of
+from solver.native.kernels.jit import entry, kernel, subroutine
+from solver.native.kernels.learning import analyse, clear_blame, write_clause
 from solver.native.kernels.propagation import propagate
-from solver.native.kernels.queues import queue_variable
+from solver.native.kernels.runs import begin_run, end_probe, restart
 from solver.native.kernels.state import (
+    BY_CLAUSE,
     BY_CONFLICTS,
     FAILED,
     FINISHED,
     FIXPOINT,
+    INTERVAL,
     NONE,
     PAUSED,
+    WORD_BITS,
     State,
     Words,
 )
-from solver.native.kernels.trail import undo
+from solver.native.kernels.values import choose_values
 
-_SMALL_DOMAIN = 64
-_FAILURES_BEFORE_PROBING = 32
+_USUAL_FAILURES = 8  # Between answers. So few say nothing of where the search is hard.
+_STEADY_STEPS = 8
 
 
 @entry
-def search(state: State, shown: Words, answers: Words) -> tuple[int, int]:
-    """Fill a (rows, len(shown)) array with answers; return a status and the rows written.
+def search(state: State, shown: Words, boxes: Words, enough: int, work: int) -> tuple[int, int]:
+    """Fill (boxes, len(shown)) until the counter of answers is enough, or some work is done.
 
-    Given no rows to fill, it only propagates.
+    Return a status and the boxes written. Given no boxes to fill, it only propagates.
     """
     counters, written = state.counters, 0
-    while written < len(answers) or len(answers) == 0:
+    counters.pause_at = counters.work + work
+    while (written < len(boxes) and counters.answers < enough) or len(boxes) == 0:
         status = propagate(state)
-        if len(answers) == 0 or status not in (FIXPOINT, FAILED):
+        if len(boxes) == 0 or status not in (FIXPOINT, FAILED):
             return status, written
-        if status == FIXPOINT:
-            number = choose_variable(state)
-            if number == NONE and counters.probing and counters.hiding:
-                counters.probing, counters.retracing = False, True
-                _restart(state)
-                continue
-            if number == NONE:
-                _write_answer(state, shown, answers[written])
-                written += 1
+        if status == FAILED:
+            goes_on = _recover(state)
+        elif _branch(state):
+            continue
         else:
-            number = NONE
-            _note_failure(state)
-            if _restart_is_due(state):
-                counters.restart_after += 1 + counters.restart_after // 4  # So it stays complete.
-                _restart(state)
-                continue
-        if number == NONE:
-            if counters.depth == 0:
-                return FINISHED, written
-            number = _backtrack(state)
-        if number != NONE:
-            _decide(state, number)
+            counters.answers += write_box(state, shown, boxes[written])
+            written += 1
+            goes_on = _leave_answer(state) if counters.cost == NONE else _demand_better(state)
+        if not goes_on:
+            return FINISHED, written
     return PAUSED, written
 
 
-@kernel
-def _decide(state: State, number: int) -> None:
-    decision = state.decisions[state.counters.depth]
-    decision.variable = number
-    decision.low, decision.high = choose_values(state, number)
-    decision.trail_mark = state.counters.trail_top
-    _set_depth(state, state.counters.depth + 1)
-    state.counters.nodes += 1
-    keep_between(state, number, decision.low, decision.high)
-
-
-@kernel
-def _set_depth(state: State, depth: int) -> None:
-    state.counters.depth = depth
-    state.counters.trail_mark = state.decisions[depth - 1].trail_mark if depth else 0
-
-
-@kernel
-def _backtrack(state: State) -> int:
-    """Leave the newest decision for its alternative. Return a variable to decide now, or NONE."""
+@subroutine
+def _branch(state: State) -> bool:
+    """Take the next step from a fixpoint. Return False if this is an answer."""
     counters = state.counters
-    _set_depth(state, counters.depth - 1)
-    decision = state.decisions[counters.depth]
-    undo(state, decision.trail_mark)
-    number = int(decision.variable)
-    if is_interval(state, number):
-        low, high = ends(state, number)
-        low, high = (decision.high + 1, high) if decision.low == low else (low, decision.low - 1)
-        keep_between(state, number, low, high)
-    else:
-        drop(state, number, decision.low)
+    if counters.probing and counters.recent_failures >= counters.restart_after:
+        restart(state)
+        return True
+    if counters.depth == 0 and counters.cost != NONE and _try_for_aim(state):
+        return True
+    number = choose_variable(state)
+    while number != NONE and set_free(state, number):
+        number = choose_variable(state)
+    if number != NONE:
+        _try_values(state, number)
+    elif counters.probing and counters.hiding:
+        go_back_to_anchor(state)
+        end_probe(state)
+        counters.retracing, counters.recent_failures = True, 0
+        return True
+    return number != NONE
+
+
+@subroutine
+def _try_values(state: State, number: int) -> None:
+    low, high = choose_values(state, number)
+    decide(state, number, low, high)
+
+
+@kernel
+def _recover(state: State) -> bool:
+    """Go on from a failure. Return False if nothing is left to search."""
+    counters = state.counters
+    counters.failures += 1
+    counters.recent_failures += 1
+    counters.depth_total += counters.depth - counters.anchor
+    if counters.recording:
+        return _learn(state) or _backtrack(state)
+    if counters.probing or counters.recent_failures > _USUAL_FAILURES:
+        bump_cause(state)
+    chasing = counters.probing and counters.order == BY_CONFLICTS and not counters.learning
+    if chasing and counters.last_conflict == NONE and counters.depth > 0:
+        counters.last_conflict = state.decisions[counters.depth - 1].variable
+    return _backtrack(state)
+
+
+@subroutine
+def _learn(state: State) -> bool:
+    """Jump back and apply a new clause. Return False, at the anchor, if that has failed."""
+    counters = state.counters
+    turning_point = analyse(state)
+    depth, life, last_head = counters.anchor, 0, NONE
+    if turning_point != NONE:
+        depth, life, last_head = write_clause(state, turning_point)
+    clear_blame(state)
+    age_weights(state)
+    go_back(state, depth)
+    forget_choices(state)
+    if turning_point != NONE:
+        clause = counters.clause_top
+        if life > 0:
+            finish_clause(state, life, last_head)
+        counters.cause_kind, counters.cause = BY_CLAUSE, clause
+        make_true(state, state.clauses[clause + LITERALS], state.clauses[clause + LITERALS + 1])
+    return turning_point != NONE
+
+
+@subroutine
+def _backtrack(state: State) -> bool:
+    counters = state.counters
+    if counters.depth == 0:
+        return False
+    number = refute_newest(state)
     if (counters.probing and counters.depth < counters.anchor) or _probe_is_due(state, number):
-        counters.probing, counters.anchor = True, counters.depth
-        forget_choices(state)
-        return NONE
+        begin_run(state)
+        return True
     # Propagating the loss of one value pays only in small domains, and only while probing.
     size = size_of(state, number)
-    hurry = size > _SMALL_DOMAIN or not counters.probing
-    return number if hurry and size > 1 and not is_interval(state, number) else NONE
+    hurry = size > WORD_BITS or not counters.probing
+    if hurry and size > 1 and state.kinds[number] != INTERVAL and number != counters.cost:
+        _try_values(state, number)
+    return True
 
 
 @kernel
 def _probe_is_due(state: State, refuted: int) -> bool:
     counters = state.counters
-    stuck = counters.recent_failures >= _FAILURES_BEFORE_PROBING and counters.order == BY_CONFLICTS
-    return bool(
-        stuck and counters.hiding and not counters.probing and state.variables[refuted].settled
-    )
+    if counters.probing or counters.order != BY_CONFLICTS or not state.settled[refuted]:
+        return False
+    return counters.recent_failures >= counters.patience
 
 
 @kernel
-def _write_answer(state: State, shown: Words, answer: Words) -> None:
+def _leave_answer(state: State) -> bool:
     counters = state.counters
-    for position in range(shown.size):
-        answer[position] = any_value(state, shown[position])
-    counters.budget -= shown.size
-    counters.probing = counters.retracing = False
-    counters.recent_failures = 0
-    while counters.depth > 0 and not _newest_is_settled(state):
-        _set_depth(state, counters.depth - 1)
+    if counters.probing:
+        end_probe(state)
+    counters.retracing, counters.recent_failures = False, 0
+    depth = counters.depth
+    while depth > 0 and not state.settled[state.decisions[depth - 1].variable]:
+        depth -= 1
+    set_depth(state, depth)
+    return _backtrack(state)
 
 
-@kernel
-def _newest_is_settled(state: State) -> bool:
-    return bool(state.variables[state.decisions[state.counters.depth - 1].variable].settled)
-
-
-@kernel
-def _note_failure(state: State) -> None:
+@subroutine
+def _demand_better(state: State) -> bool:
+    """A missed aim costs a whole proof, so strides grow only once single steps prove slow."""
     counters = state.counters
-    counters.failures += 1
-    counters.recent_failures += 1
-    chasing = counters.probing and counters.order == BY_CONFLICTS
-    if chasing and counters.last_conflict == NONE and counters.depth > 0:
-        counters.last_conflict = state.decisions[counters.depth - 1].variable
+    for number in range(state.variables.size):
+        state.variables[number].best = ends(state, number)[0]
+    best = state.variables[counters.cost].best
+    counters.successes = counters.successes + 1 if best <= counters.aim else counters.successes // 2
+    go_back_to_anchor(state)
+    begin_run(state)
+    lowest, _ = ends(state, counters.cost)
+    stride = 1 << max(0, min(counters.successes - _STEADY_STEPS, 60))
+    counters.aim = best - min(stride, (best - lowest + 1) // 2)
+    return keep_between(state, counters.cost, lowest, best - 1)
 
 
 @kernel
-def _restart_is_due(state: State) -> bool:
-    counters = state.counters
-    due = counters.recent_failures >= counters.restart_after
-    return bool(due and counters.probing and counters.depth > counters.anchor)
-
-
-@kernel
-def _restart(state: State) -> None:
-    counters = state.counters
-    if counters.depth > counters.anchor:
-        decision = state.decisions[counters.anchor]
-        undo(state, decision.trail_mark)
-        queue_variable(state, decision.variable)  # Its lost values may be unpropagated.
-    _set_depth(state, counters.anchor)
-    counters.recent_failures = 0
-    counters.last_conflict = NONE
-    forget_choices(state)
+def _try_for_aim(state: State) -> bool:
+    low, high = ends(state, state.counters.cost)
+    within_reach = low <= state.counters.aim < high
+    if within_reach:
+        decide(state, state.counters.cost, low, state.counters.aim)
+    return within_reach

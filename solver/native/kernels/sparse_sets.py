@@ -1,21 +1,11 @@
 """Sets that shrink by moving members behind their size, so that undo restores one number.
 
 The set at `first` holds `members[first : first + size]`, and `places` is the inverse.
-Domains are such sets, and so are the live words of a table.
+Wide domains are such sets, and so are the live words of a table.
 """
 
 from solver.native.kernels.jit import kernel
 from solver.native.kernels.state import State
-
-
-@kernel
-def member_at(state: State, first: int, place: int) -> int:
-    return int(state.members[first + place])
-
-
-@kernel
-def place_of(state: State, first: int, member: int) -> int:
-    return int(state.places[first + member])
 
 
 @kernel
@@ -32,7 +22,7 @@ def move(state: State, first: int, member: int, place: int) -> None:
 @kernel
 def gather(state: State, first: int, member: int, gathered: int) -> int:
     """Add a member to those gathered at the front, unless it is there; return their number."""
-    if place_of(state, first, member) < gathered:
+    if state.places[first + member] < gathered:
         return gathered
     move(state, first, member, gathered)
     return gathered + 1

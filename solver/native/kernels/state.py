@@ -16,46 +16,59 @@ Records: TypeAlias = NDArray[np.void]
 Record: TypeAlias = Any
 
 NONE = -1
-STALE = -2
+FREE = -1
+UNSEEN = 0  # No domain has this extent.
 WORD_BITS = 64
 
 # What a kernel reports.
-FIXPOINT, FAILED, FINISHED, PAUSED, TRAIL_FULL, ASKING = range(6)
+FIXPOINT, FAILED, FINISHED, PAUSED, FULL, ASKING = range(6)
 
-# Kinds of constraint.
-ALLOWING, FORBIDDING, ALLOWING_LOOKUP, FORBIDDING_LOOKUP = range(4)
-LINEAR, ALL_DIFFERENT, PRODUCT, CHECK = range(4, 8)
+# Kinds of domain. Variable v's extent, cells[v], is its values as bits, or else their number.
+BITS, SPARSE_SET, INTERVAL = range(3)
+
+# Kinds of constraint. The last three are tables that have become arcs or a clause.
+ALLOWING, FORBIDDING, PACKED, ALLOWING_LOOKUP, FORBIDDING_LOOKUP = range(5)
+LINEAR, ALL_DIFFERENT, MATCHING, PRODUCT, CHECK = range(5, 10)
+ALLOWING_PAIR, FORBIDDING_PAIR, CLAUSE = range(10, 13)
+
+# What narrowed a domain.
+BY_CONSTRAINT, BY_ARC, BY_CLAUSE = range(3)
 
 # Orders of variables, and of values.
 BY_CONFLICTS, FIRST_FAIL, BY_PRIORITY = range(3)
 BY_PHASE, UP, DOWN, AT_RANDOM, BY_ROWS = range(5)
 
+# When to learn from conflicts.
+NEVER, WHILE_IT_PAYS, ALWAYS = range(3)
 
-def _record(*fields: str) -> np.dtype[np.void]:
-    return np.dtype([(field, np.int64) for field in fields])
+# The queues, most urgent first.
+VARIABLES, CONSTRAINTS, MATCHINGS = range(3)
 
 
-# The size of variable v's domain is cells[v]. The domain is a sparse set or else an interval.
+def _record(*integers: str, real: str | None = None) -> np.dtype[np.void]:
+    return np.dtype([(name, np.int64) for name in integers] + [(real, np.float64)] * bool(real))
+
+
 VARIABLE = _record(
-    "first",  # in members and places; NONE for an interval
     "label_count",
-    "low_at",  # its lowest value, or for a sparse set one that is no higher
-    "high_at",  # likewise
-    "pushes_at",  # for each end of an interval, how many bounds in a row pushed it there
     "numbers_at",  # in constants: the number of each value; NONE if it is base + step * value
     "base",
     "step",
-    "bits_at",  # the domain again as one word, kept only for the sake of arcs
-    "choice_at",  # the best variable of this one's block, or STALE
+    "first",  # of a sparse set, in members and places
+    "ends_at",  # unless it is bits: its lowest value, and then minus its highest
+    "pushes_at",  # for each end of an interval, how many bounds in a row pushed it there
+    "choice_at",  # the best variable of this one's block
     "watch_start",
     "watch_stop",
     "arc_start",
+    "arc_middle",  # the arcs from here on can narrow nothing until it is fixed
     "arc_stop",
-    "weight",  # its constraints plus its conflicts
+    "heads_at",  # in clauses: the first watch on each of its values, or else on each end
+    "watched",  # a bit for each of those that may have a watch
+    "lost",  # likewise, for those that have gone since it was last announced
+    "in_clause",  # whether one of the model's tables on it has become a clause
     "phase",  # the value that it last had
-    "settled",  # whether the shown variables leave it one value
-    "priority",  # breaks ties, lowest first
-    "queued",
+    "best",  # the value that it has in the best solution so far
 )
 
 CONSTRAINT = _record(
@@ -63,73 +76,154 @@ CONSTRAINT = _record(
     "position",  # among the model's constraints
     "column_start",
     "column_stop",
-    "live_at",  # the number of live words; 0 once the constraint can no longer fail
-    "first",  # of the sparse set of live words, in members and places
-    "words_at",  # one bit a row; a word outside the sparse set is dead whatever it holds
+    "twin",  # the first table with the same facts
+    "live_at",  # the number of live words or packed rows; 0 once it can no longer fail
+    "first",  # of the sparse set of live words, in members and places; or in packed
+    # One bit a row, though a word outside the sparse set is dead; or where in packed its rows are.
+    "words_at",
     "word_count",
     "row_count",
-    "rows_at",  # in constants: the sorted rows of a lookup
+    "rows_at",  # in constants: a lookup's sorted rows; in supports: a pair's
     "guard",  # a variable, or NONE
     "guard_value",
     "low",  # of a sum, or of the numbers that must all differ
     "high",
-    "queued",
+    "alike",  # whether an all-different's columns have one domain, so that values serve as numbers
 )
 
 # One variable's place in one constraint. A code is a label's rank in the column's facts.
 COLUMN = _record(
     "variable",
     "constraint",
-    "seen_at",  # the domain size that the live rows agree with, or STALE
+    "seen_at",  # the extent that the constraint last saw, or UNSEEN
     "constant",  # its weight in a sum, or its offset among numbers that must all differ
+    "twin",  # the first column whose codes stand for the same values
+    "is_exact",  # for a twin: whether its codes and values pair off
     "codes_at",  # in codes: the code of each row
-    "masks_at",  # in masks: word_count words a code; NONE if the column has row lists
-    "lists_at",  # in row_lists: where each code's rows start, then the rows
     "code_count",
-    "code_of_at",  # in maps: the code of each value
-    "value_of_at",  # in maps: the value of each code
-    "residues_at",  # in residues: the word that last supported each value
+    "value_of_at",  # in value_of: the value of each code, or NONE
+    "code_of_at",  # in code_of: the code of each value, or NONE
+    "masks_at",  # in masks: word_count words a code, after empty ones for NONE; or NONE
+    "lists_at",  # in row_lists: where each code's rows start, then the rows; or NONE
+    "residues_at",  # in residues: the word that last supported each value, or its last match
 )
 
-# One direction of a table over two small variables.
+# What waking a column's constraint needs, in one place.
+WATCH = _record("column", "constraint", "kind", "live_at", "seen_at")
+
+# One direction of a table over two variables that are bits.
 ARC = _record(
+    "owner",
     "other",
-    "supports_at",  # in constants: for each value, the other's values that go with it
+    "supports_at",  # in supports: for each of the owner's values, the other's that go with it
     "most_conflicts",  # a domain larger than this supports all of the other's values
+    "differs",  # whether the two can never have the same number
 )
+
+RING = _record("start", "mask", "head", "tail")  # In queue; its length is a power of two.
 
 # The variable takes a value from low to high. Its alternative is all the other values.
-DECISION = _record("variable", "low", "high", "trail_mark")
+DECISION = _record("variable", "low", "high", "trail_mark", "packed_mark")
+REFUTATION = _record("variable", "low", "high", "depth")
+
+# A slot is the address of a domain's bits or of one of its ends. An event is one change to it.
+EVENT = _record("slot", "before", "previous", "depth", "cause_kind", "cause")
+SLOT = _record(
+    "latest",  # event, or NONE
+    "blamed",  # whether the conflict in hand has a literal on it
+    "word",  # that literal
+    "due",  # the event that made that literal false, or NONE if it is older than all events
+)
+
+# How much of each array the model takes.
+SIZES = _record(
+    *("cells", "members", "watches", "arcs", "supports", "codes", "value_of", "code_of"),
+    *("masks", "row_lists", "packed", "residues", "heads", "clauses"),
+    *("widest_scope", "widest_set", "most_rows", "most_packed", "intervals"),
+)
 
 COUNTERS = _record(
-    "budget",  # work left before a pause
-    "full_budget",
-    "trail_top",
-    "trail_mark",  # of the newest decision
-    "stamps_at",  # a stamp for each earlier cell
+    # Pausing.
+    "work",  # done so far, in steps of about a nanosecond
+    "pause_at",  # this much work
     "trail_limit",  # past it, the trail might not hold another step
-    "variable_head",
-    "variable_tail",
-    "constraint_head",
-    "constraint_tail",
-    "most_pushes",  # a longer row of pushes must have gone round in a circle
-    "choices_at",
-    "block_size",
-    "depth",
+    "clause_limit",  # likewise
+    "packed_limit",
     "running",  # the constraint that ran last
     "asked",  # the position in it of the variable that Python is asked about, or NONE
+    "candidates",  # how many values it has
+    # The layout.
+    "folding",  # whether tables may become arcs and clauses
+    "most_masked",  # codes of a column that has masks
+    "most_packed",  # rows of a table
+    "block_size",
+    "supports_top",  # each of these arrays is filled up to here
+    "code_of_top",
+    "masks_top",
+    "row_lists_top",
+    "ends_at",  # two cells for each variable
+    "degrees_at",  # for each variable, its live tables plus 2 for any other constraint; or FREE
+    "box_size_at",  # the product of the free variables' sizes
+    "choices_at",
+    "one_at",  # a cell that stays 1
+    "unseen_at",  # two cells that stay 0
+    "stamps_at",  # a stamp for each earlier cell
+    "most_pushes",  # a longer row of pushes must have gone round in a circle
+    # Propagation.
+    "trail_top",
+    "trail_mark",  # of the newest decision
+    "packed_top",
+    "packed_mark",  # likewise
+    "live_rows",  # at least those of the table in hand, as a guide to cost
+    "cause_kind",
+    "cause",  # a constraint, an arc or a watch
+    "emptied",  # the variable that the cause would leave with no value, if it names one
+    # Search.
+    "depth",
     "order",
     "value_order",
     "random",
     "hiding",  # whether some variable is not settled by the shown ones
     "probing",  # whether the search only wants to know if there is a solution below the anchor
     "anchor",
+    "patience",  # failures in a row that start a probe
     "retracing",  # whether it is on its way back to the solution that a probe found
+    "most_in_box",
     "last_conflict",
     "recent_failures",
-    "restart_after",
+    "refutation_top",
     "nodes",
     "failures",
+    "answers",
+    # Optimisation.
+    "cost",  # a variable, or NONE
+    "aim",  # the value of the cost to try for
+    "successes",
+    # Runs between restarts.
+    "restart_after",
+    "plain_length",  # failures in the next run that does not learn
+    "learning_length",  # likewise
+    "learning_runs",
+    "policy",
+    "run_start",  # the work done before this run
+    "plain_debt",  # work that plain runs are owed
+    "pays",  # whether learning seems to
+    "plain_depth",  # of a failure in the last plain run
+    "depth_total",  # over this run's failures
+    "glue_total",  # the levels that their clauses rest on
+    "literal_total",
+    # Learning.
+    "learning",  # in this run
+    "recording",  # events: while learning, below the anchor
+    "event_top",
+    "reason_top",
+    "blamed_count",
+    "weights_at",  # in weights: those of this kind of run
+    "first_clause_at",  # in clauses
+    "clause_top",
+    "fresh_clauses",  # since the last tidying
+    "tidy_after",
+    real="bump",  # what blame adds to a weight while learning
 )
 
 
@@ -141,20 +235,44 @@ class State(NamedTuple):
     trail: Words
     members: Indexes
     places: Indexes
+    packed: Words
     variables: Records
-    constraints: Records
-    decisions: Records
-    variable_queue: Indexes
-    constraint_queue: Indexes
+    rings: Records
+    queue: Indexes
+    queued: Indexes  # a flag for each variable, and then for each constraint
     residues: Indexes
+    credits: Indexes  # how well each matching has paid of late
+    # Search.
+    decisions: Records
+    refutations: Records
+    weights: NDArray[np.float64]  # for each variable in plain runs, and then in learning ones
+    settled: Indexes  # whether the shown variables leave it one value
+    priorities: Indexes  # break ties, lowest first
+    by_priority: Indexes
+    # Learning.
+    clauses: Words
+    events: Records
+    slots: Records
+    reasons: Words  # (slot, word) pairs
+    blamed_slots: Indexes
+    open_counts: Indexes  # for each depth, the blamed literals that became false there
+    # Room to work in, which holds nothing between steps.
     scratch: Words  # all zero between steps
-    picked: Words  # addresses in masks, or the values that a check is asked about
+    picks: Words
+    chosen: Words
+    extents: Words
+    listed_rows: Indexes
     # The rest never changes, and all searches of a model share it.
+    sizes: Record
+    kinds: Indexes  # of each variable's domain
+    constraints: Records
     columns: Records
-    watches: Indexes
+    watches: Records
     arcs: Records
+    supports: Words
     constants: Words
-    maps: Indexes
     codes: Indexes
+    value_of: Indexes
+    code_of: Indexes
     masks: Words
     row_lists: Indexes

@@ -6,13 +6,11 @@ from solver.native.kernels.state import State
 
 @kernel
 def write(state: State, address: int, content: int) -> None:
-    old = state.cells[address]
-    if old != content:
-        top = state.counters.trail_top
-        state.trail[top] = address
-        state.trail[top + 1] = old
-        state.counters.trail_top = top + 2
-        state.cells[address] = content
+    top, old = state.counters.trail_top, state.cells[address]
+    state.trail[top] = address
+    state.trail[top + 1] = old
+    state.counters.trail_top = top + 2 * (old != content)  # No branch to mispredict.
+    state.cells[address] = content
 
 
 @kernel
@@ -32,6 +30,8 @@ def rewrite(state: State, address: int, content: int) -> None:
 
 @kernel
 def undo(state: State, mark: int) -> None:
-    for top in range(state.counters.trail_top - 2, mark - 1, -2):
+    top = state.counters.trail_top
+    while top > mark:
+        top -= 2
         state.cells[state.trail[top]] = state.trail[top + 1]
     state.counters.trail_top = mark

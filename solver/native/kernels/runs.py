@@ -1,0 +1,71 @@
+"""The runs between a probe's restarts: how long each is, and whether it learns.
+
+Learning pays when a conflict rests on far fewer levels than the search is deep, and the more so
+the longer its clauses are. Otherwise a clause says little more than backtracking does. Runs of
+both kinds take turns, and the kind that is out of favour gets a small share of the work.
+"""
+
+from solver.native.kernels.choice import forget_choices
+from solver.native.kernels.clauses import tidy_clauses
+from solver.native.kernels.decisions import go_back_to_anchor, set_depth
+from solver.native.kernels.events import forget_events
+from solver.native.kernels.jit import kernel, subroutine
+from solver.native.kernels.state import ALWAYS, NONE, WHILE_IT_PAYS, State
+from solver.native.kernels.words import lowest_bit
+
+_FAVOURED_SHARE = 10
+_TIDYING_STEP = 300
+
+
+@subroutine
+def restart(state: State) -> None:
+    counters = state.counters
+    go_back_to_anchor(state)
+    work, failures = counters.work - counters.run_start, max(1, counters.recent_failures)
+    if counters.learning:
+        depth = max(counters.depth_total / failures, counters.plain_depth)
+        literals_a_level = counters.literal_total / max(1, counters.glue_total)
+        counters.pays = depth - counters.glue_total / failures > 1 + literals_a_level
+        counters.plain_debt += work if counters.pays else work * _FAVOURED_SHARE
+        counters.learning_runs += 1
+    else:
+        counters.plain_depth = counters.depth_total // failures
+        counters.plain_debt -= work * _FAVOURED_SHARE if counters.pays else work
+        counters.plain_length += 1 + counters.plain_length // 8  # So the search stays complete.
+    begin_run(state)
+
+
+@subroutine
+def begin_run(state: State) -> None:
+    """Start probing below the present node."""
+    counters = state.counters
+    forget_events(state, NONE)
+    counters.probing, counters.anchor, counters.refutation_top = True, counters.depth, 0
+    counters.recent_failures, counters.last_conflict = 0, NONE
+    counters.depth_total = counters.glue_total = counters.literal_total = 0
+    counters.run_start = counters.work
+    is_due = counters.policy == WHILE_IT_PAYS and counters.plain_debt < 0
+    _set_learning(state, is_due or counters.policy == ALWAYS)
+    counters.restart_after = counters.plain_length
+    if counters.learning:
+        counters.restart_after = counters.learning_length << lowest_bit(counters.learning_runs + 1)
+    if counters.fresh_clauses > counters.tidy_after:
+        counters.tidy_after += _TIDYING_STEP
+        tidy_clauses(state)
+    if counters.cost != NONE and counters.answers > 0:
+        for number in range(state.variables.size):
+            state.variables[number].phase = state.variables[number].best
+
+
+@kernel
+def end_probe(state: State) -> None:
+    state.counters.probing = False
+    _set_learning(state, False)
+
+
+@subroutine
+def _set_learning(state: State, learning: bool) -> None:
+    state.counters.learning = learning
+    state.counters.weights_at = state.variables.size * learning
+    set_depth(state, state.counters.depth)
+    forget_choices(state)
