@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from solver.labels import ABSENT, FEW, Labels, Objects, Ranks
 
+MOST_AXES = 32  # Of a grid; NumPy allows few more.
 MOST_SCANNED_CELLS = 2**14
 _MOST_PROJECTIONS = 8
 

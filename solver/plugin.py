@@ -12,8 +12,9 @@ import constraint as peer
 import numpy as np
 
 from solver import backends
-from solver.compiler.tabulation import MOST_AXES, facts_of_grid
+from solver.compiler.tabulation import facts_of_grid
 from solver.encoding import distinct_labels
+from solver.facts import MOST_AXES
 from solver.labels import LARGEST_INTEGER, Labels
 from solver.language.functions import all_different, all_of, element
 from solver.language.nodes import Expression, Goal, Predicate, operation

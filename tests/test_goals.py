@@ -292,6 +292,17 @@ def test_shared_parts_are_read_once():
     assert sorted(query(x == square).select(x).to_array().flat) == [0, 1, 2, 4]
 
 
+def test_shared_goals_are_read_once():
+    bits = Var.array("bit", 36, range(2))
+    at_least = [all_of(), *[any_of()] * 18]
+    for bit in bits:
+        at_least[1:] = [more | (fewer & (bit == 1)) for fewer, more in pairwise(at_least)]
+    twice = at_least[18]
+    for _step in range(60):
+        twice &= twice
+    assert query(twice, [bit == 0 for bit in bits[:18]]).count() == 1
+
+
 def test_times_and_booleans_are_labels_like_any_other():
     days = list(np.array(["2020-01-01", "2020-01-02"], "datetime64[D]"))
     day, flag = Var("day", days), Var("flag", [False, True])

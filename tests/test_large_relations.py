@@ -5,6 +5,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from random_goals import PlainGoals, RandomGoals
 from random_models import in_order, rows_of
 
 from solver import Relation, Var, _, query, rule, variables
@@ -59,6 +60,16 @@ def test_negated_counted_and_alternative_atoms(graph, at):
     end, first = Var("end"), {q for p, q in pairs if p == few[0]}
     reached = first | {q for p, q in pairs if p in first}
     assert answers([near(few[0], end)], end) == in_order({(node,) for node in reached})
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_random_goals_when_every_relation_counts_as_large(seed, monkeypatch):
+    for module in ("facts", "compiler.builder", "compiler.sorting"):
+        monkeypatch.setattr(f"solver.{module}.MOST_SCANNED_CELLS", 0)
+    monkeypatch.setattr("solver.facts.FEW", 0)
+    monkeypatch.setattr("solver.compiler.label_sets._LEAST_GAIN_OF_A_CUT", 1)
+    goals = (RandomGoals if seed % 2 else PlainGoals)(seed)
+    assert rows_of(goals.query().using("native")) == goals.brute_force()
 
 
 def test_a_label_that_no_row_has_and_a_whole_join(graph):

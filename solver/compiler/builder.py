@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from solver.compiler.intervals import weighted_sum
 from solver.compiler.label_sets import Bounds, LabelSets, require_no_overflow, span
 from solver.compiler.memo import Memo
 from solver.deadline import Deadline
-from solver.facts import MOST_SCANNED_CELLS, Facts
+from solver.facts import MOST_AXES, MOST_SCANNED_CELLS, Facts
 from solver.labels import FEW, Ascending, Labels
 from solver.model import Constraint, Guard, Linear, Model, Table
 
@@ -90,12 +91,10 @@ class Builder:
         return Sum({self.helper(span(bounds), variables): 1})
 
     def bounds(self, term: Sum) -> Bounds:
-        low = high = term.constant
-        for variable, weight in term.weights.items():
-            least, most = self.domains[variable].bounds
-            low += weight * (least if weight > 0 else most)
-            high += weight * (most if weight > 0 else least)
-        return low, high
+        pairs = [
+            (self.domains[variable].bounds, weight) for variable, weight in term.weights.items()
+        ]
+        return weighted_sum(pairs, term.constant)
 
     def variable(self, term: Sum) -> int:
         """A variable that equals term."""
@@ -204,7 +203,7 @@ class Builder:
         A truth that needs no variable of its own comes as the first's weight and a constant.
         """
         sizes = [domain.size for domain in domains]
-        if max(sizes) > FEW or math.prod(sizes) > MOST_REIFIED_CELLS or len(sizes) > FEW // 2:
+        if max(sizes) > FEW or math.prod(sizes) > MOST_REIFIED_CELLS or len(sizes) > MOST_AXES:
             return None
         ranks = self.sets.ranks_of_columns[domains, facts.columns]
         holds = np.zeros(sizes, np.int32)

@@ -51,10 +51,9 @@ def compile_goals(
     """The model in which all the goals hold and the objective, if any, has a value."""
     try:
         parts = SortedGoals(goals, variables, deadline)
-        if parts.others or objective is not None:
-            others = [goal for _, goal in parts.others]
-            costs = [] if objective is None else [objective]
-            require_comparable([*others, *costs], (atom for _, atom, _ in parts.atoms))
+        costs = [] if objective is None else [objective]
+        if unchecked := [*(goal for _, goal in parts.others), *costs]:
+            require_comparable(unchecked, [atom for _, atom, _ in parts.atoms])
         return _compile(variables, goals, parts, {}, deadline, objective)
     except RecursionError:
         raise ValueError(
@@ -110,7 +109,7 @@ def _compile(
         lowering = Lowering(builder, numbers, tabulator, normaliser, solve_apart, deadline)
         for cause, formula in remaining:
             lowering.post(formula)
-            lowering.terms.forget()
+            lowering.forget()
             builder.blame(cause)
         cost = None if objective is None else lowering.objective(objective)
     return Compiled(

@@ -110,11 +110,13 @@ class Inference:
                 if variable in branch_domains:
                     branch_domains[variable].append(domain)
             return formula
+        is_open = any(map(self._is_open, formula.variables))
+        if not is_open and branch_domains.keys().isdisjoint(formula.variables.keys()):
+            return formula
         parts = []
-        is_open = not formula.every and any(map(self._is_open, formula.variables))
         for part in formula.parts:
             mark = len(self.log)
-            if not is_open or self._assume_one(part):
+            if formula.every or not is_open or self._assume_one(part):
                 parts.append(self.prune(part, branch_domains))
             self._take_back(mark)
         return parts[0] if len(parts) == 1 else Junction(formula.every, parts)

@@ -1,18 +1,18 @@
 """Refusing arithmetic on other labels than integers, and comparisons of text with numbers."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Number
 
 from solver.labels import Ascending
 from solver.language.nodes import Atom, Comparison, Constant, Expression, Membership, Operation, _
 from solver.language.variables import Var
-from solver.language.walking import walk
+from solver.language.walking import free_variables, walk
 
 Types = frozenset[type]
 
 
-def require_comparable(goals: Iterable[Expression], plain_atoms: Iterable[Atom]) -> None:
+def require_comparable(goals: Sequence[Expression], plain_atoms: Sequence[Atom]) -> None:
     """It goes by declared domains and whole columns, so other goals cannot change the verdict.
 
     The plain atoms need no check of their own, and only give types to their variables.
@@ -20,7 +20,8 @@ def require_comparable(goals: Iterable[Expression], plain_atoms: Iterable[Atom])
     inferred: defaultdict[Expression, Types] = defaultdict(frozenset)
     compared: list[Comparison | Membership] = []
     computed: list[Expression] = []
-    atoms = list(plain_atoms)
+    checked = set(free_variables(*goals) if plain_atoms else ())
+    atoms = [atom for atom in plain_atoms if not checked.isdisjoint(atom.operands)]
     for node in walk(goals, "both"):
         if type(node) is Operation:
             computed += node.operands[:1] if node.name == "element" else node.operands

@@ -53,8 +53,9 @@ class Lowering:
         self._deadline = deadline
         self._tabulator = tabulator
         self._predicates = Predicates(builder, deadline)
+        self._truths: dict[Formula, Sum] = {}
         self._falsifiers = Memo(self._false_ranks)
-        self.terms = Terms(builder, numbers, self._tabulator, self._count)
+        self._terms = Terms(builder, numbers, self._tabulator, self._count)
 
     def post(self, formula: Formula) -> None:
         """Make the formula hold."""
@@ -70,7 +71,7 @@ class Lowering:
         elif isinstance(formula, Junction):
             self._post_clause(formula.parts)
         elif bounds := self._bounds_on_sum(formula):
-            self._builder.require(self.terms.number(formula.goal.operands[0], conditions), *bounds)
+            self._builder.require(self._terms.number(formula.goal.operands[0], conditions), *bounds)
         else:
             self._require(self._taken_apart(formula, conditions))
         for condition in conditions:
@@ -79,16 +80,22 @@ class Lowering:
     def objective(self, cost: Expression) -> int:
         """A variable for the cost, which must have a value."""
         conditions: list[Sum] = []
-        variable = self._builder.variable(self.terms.number(cost, conditions))
+        variable = self._builder.variable(self._terms.number(cost, conditions))
         self._builder.require(self._builder.every(conditions), 1)
         return variable
 
     def truth(self, formula: Formula) -> Sum:
-        self._deadline.check()
-        conditions: list[Sum] = []
-        primitive = self._tabulator.goal(formula) or self._taken_apart(formula, conditions)
-        truth = self._reify(primitive)
-        return self._builder.every([truth, *conditions])
+        if formula not in self._truths:
+            self._deadline.check()
+            conditions: list[Sum] = []
+            primitive = self._tabulator.goal(formula) or self._taken_apart(formula, conditions)
+            self._truths[formula] = self._builder.every([self._reify(primitive), *conditions])
+        return self._truths[formula]
+
+    def forget(self) -> None:
+        """Share no helper with earlier goals, so that each removal has one goal to blame."""
+        self._truths.clear()
+        self._terms.forget()
 
     def _count(self, goal: Goal) -> Sum:
         if rows := self._tabulator.goal(goal):
@@ -127,7 +134,7 @@ class Lowering:
         match leaf.goal:
             case nodes.Membership((nodes.Operation() as operand,), Range() as labels):
                 is_interval = labels.size > 0 and labels.span.step == 1
-                if is_interval and not leaf.negated and self.terms.is_integer(operand):
+                if is_interval and not leaf.negated and self._terms.is_integer(operand):
                     return labels.bounds
         return None
 
@@ -193,40 +200,42 @@ class Lowering:
         return self._count(all_of(one != other for one, other in combinations(operands, 2)))
 
     def _scope(self, operands: Sequence[Expression], conditions: list[Sum]) -> list[int]:
-        return [self.terms.variable(operand, conditions) for operand in operands]
+        return [self._terms.variable(operand, conditions) for operand in operands]
 
     def _comparison(self, leaf: Leaf, name: str, conditions: list[Sum]) -> _Primitive:
         left, right = leaf.goal.operands
-        if self.terms.is_integer(left) and self.terms.is_integer(right):
-            return _Relation(self.terms.weighted(*leaf.difference(), conditions), name)
+        if self._terms.is_integer(left) and self._terms.is_integer(right):
+            return _Relation(self._terms.weighted(*leaf.difference(), conditions), name)
         if name in _ORDERS:
             if (rounded := self._against_fraction(left, right, name)) is not None:
                 return self._comparison(Leaf(rounded, False), name, conditions)
             return self._predicate(_ORDERS[name], self._scope([left, right], conditions))
         scope = self._scope([left, right], conditions)
-        pairs = self.terms.equal_pairs[tuple(self._builder.domains[variable] for variable in scope)]
+        pairs = self._terms.equal_pairs[
+            tuple(self._builder.domains[variable] for variable in scope)
+        ]
         return Rows(scope, pairs, forbidding=name == "!=")
 
     def _against_fraction(self, left: Expression, right: Expression, name: str) -> Goal | None:
         """`x < 2.5` as `x < 3`, which costs nothing on a wide range."""
         if isinstance(right, Constant) and isinstance(right.label, float):
             finite = abs(right.label) < float("inf")
-            if finite and self.terms.is_integer(left):
+            if finite and self._terms.is_integer(left):
                 rounded = -(-right.label // 1) if name in ("<", ">=") else right.label // 1
                 return Comparison((left, Constant(int(rounded))), name)
         return None
 
     def _membership(self, operand: Expression, labels: Labels, conditions: list[Sum]) -> _Primitive:
-        if isinstance(labels, Range) and is_wide(labels) and self.terms.is_integer(operand):
+        if isinstance(labels, Range) and is_wide(labels) and self._terms.is_integer(operand):
             low, high = labels.bounds
             inside = (operand >= low) & (operand <= high)
             if labels.span.step > 1:
                 inside &= (operand - low) % labels.span.step == 0
             return self._count(inside)
-        variable = self.terms.variable(operand, conditions)
+        variable = self._terms.variable(operand, conditions)
         if is_wide(labels):
             labels = self._builder.sets.intersection[self._builder.domains[variable], labels]
-        return Rows([variable], self.terms.one_of[(labels,)])
+        return Rows([variable], self._terms.one_of[(labels,)])
 
     def _predicate(self, function: Callable[..., object], scope: Sequence[int]) -> _Primitive:
         table = self._predicates.table(function, scope)
@@ -234,13 +243,13 @@ class Lowering:
 
     def _post_distinct(self, operands: Sequence[Expression], conditions: list[Sum]) -> None:
         domains = self._builder.domains
-        if all(map(self.terms.is_integer, operands)):
-            shifted = [self.terms.shifted(operand, conditions) for operand in operands]
+        if all(map(self._terms.is_integer, operands)):
+            shifted = [self._terms.shifted(operand, conditions) for operand in operands]
             self._all_different(shifted)
         else:
             scope = self._scope(operands, conditions)
             labels = union(domains[variable] for variable in scope)
-            copies = [self.terms.copy(variable, labels) for variable in scope]
+            copies = [self._terms.copy(variable, labels) for variable in scope]
             self._all_different((copy, 0) for copy in copies)
 
     def _all_different(self, shifted: Iterable[tuple[int, int]]) -> None:

@@ -72,23 +72,32 @@ class Normaliser:
         self._strays: set[Var] | None = None
         self._deadline = deadline
         self._select = Memo(Facts.select)
+        self._junctions: dict[tuple[Goal, bool, bool], Formula] = {}
 
     def formula(self, goal: Goal, negated: bool = False, *, counted: bool = False) -> Formula:
         """A goal that is counted as 0 or 1 cannot leave its hidden variables to the search."""
         goal, negated = self._opened(goal, negated, counted)
         if not isinstance(goal, (Conjunction, Disjunction)):
             return Leaf(goal, negated, self._match(goal) if isinstance(goal, Atom) else None)
+        key = goal, negated, counted
+        if key not in self._junctions:
+            self._junctions[key] = self._junction(*key)
+        return self._junctions[key]
+
+    def _junction(self, goal: Goal, negated: bool, counted: bool) -> Formula:
         every = isinstance(goal, Conjunction) != negated
         parts = []
+        opened = set()
         pending: list[tuple[Goal, bool]] = [(goal, negated)]
         while pending:
             self._deadline.check()
             goal, negated = self._opened(*pending.pop(), counted)
             joins = isinstance(goal, (Conjunction, Disjunction))
-            if joins and (isinstance(goal, Conjunction) != negated) == every:
-                pending += ((part, negated) for part in goal.operands[::-1])  # type: ignore[misc]
-            else:
+            if not joins or (isinstance(goal, Conjunction) != negated) != every:
                 parts.append(self.formula(goal, negated, counted=counted))
+            elif goal not in opened:
+                opened.add(goal)
+                pending += ((part, negated) for part in goal.operands[::-1])  # type: ignore[misc]
         return parts[0] if len(parts) == 1 else Junction(every, parts)
 
     def _match(self, atom: Atom) -> Match:

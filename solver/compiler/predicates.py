@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from solver.compiler.builder import BIT, Builder, Sum
-from solver.compiler.tabulation import MOST_AXES, facts_of_grid
+from solver.compiler.tabulation import facts_of_grid
 from solver.deadline import Deadline
-from solver.facts import Facts
+from solver.facts import MOST_AXES, Facts
 from solver.labels import Labels
 from solver.language.rules import judge
 from solver.model import Check

@@ -29,6 +29,7 @@ In place of the number, a "variable" has its axis, a "constant" its label and "i
 Shape: TypeAlias = tuple[tuple[Var, ...], Pattern]
 
 MOST_NODES = 2000
+LARGEST_GRID = 2**22
 _MOST_VARIABLES = 24
 _CONNECTIVES = {Conjunction: "all", Disjunction: "any", Negation: "not"}
 
@@ -40,13 +41,16 @@ def shape_of(
     axes: dict[Var, int] = {}
     pattern: list[tuple[str, Any]] = []
     nodes: list[Any] = [tree]
+    cells = 1
     for node in nodes:
         kind = type(node)
         if kind is Var:
             if node not in axes:
                 domain = domain_of(node)
-                fits = isinstance(domain, Ascending) and 0 < domain.size <= most_labels
-                if not fits or len(axes) == _MOST_VARIABLES:
+                if not (isinstance(domain, Ascending) and 0 < domain.size <= most_labels):
+                    return None
+                cells *= domain.size
+                if cells > LARGEST_GRID or len(axes) == _MOST_VARIABLES:
                     return None
                 axes[node] = len(axes)
             pattern.append(("variable", axes[node]))

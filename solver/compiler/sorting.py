@@ -22,6 +22,7 @@ from solver.language.nodes import (
     Negation,
 )
 from solver.language.variables import Var
+from solver.language.walking import chain
 
 GOALS_PER_STEP = 4096
 _declared = attrgetter("domain")
@@ -67,7 +68,7 @@ class SortedGoals:
                 else:
                     self.others.append((cause, goal))
             elif type(goal) is Conjunction:
-                return zip(repeat(cause), goal.operands)
+                return zip(repeat(cause), chain(goal, Conjunction))
             elif type(goal) is Call:
                 self._known.update(goal.hidden)
                 self._hides = True

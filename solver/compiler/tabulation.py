@@ -11,7 +11,7 @@ from solver.compiler.grids import Grid, evaluate
 from solver.compiler.label_sets import WIDE
 from solver.compiler.memo import Memo
 from solver.compiler.normal_form import Formula, Junction, Leaf
-from solver.compiler.shapes import Pattern, Shape, shape_of
+from solver.compiler.shapes import LARGEST_GRID, Pattern, Shape, shape_of
 from solver.encoding import encode
 from solver.facts import Facts
 from solver.labels import FEW, Labels
@@ -20,8 +20,6 @@ from solver.language.variables import Var
 from solver.language.walking import chain, free_variables, linear_parts
 
 MOST_CELLS = 2**18
-MOST_AXES = 32  # Of a grid that a Python function fills.
-_MOST_CELLS_OF_A_LARGE_GOAL = 2**22
 _MOST_AXES_OF_A_LARGE_GOAL = 8
 _MOST_GOALS_AROUND_A_LARGE_ONE = 64
 _MOST_CELLS_OF_A_CLAUSE = 256
@@ -78,7 +76,7 @@ class Tabulator:
             or len(sizes) > _MOST_AXES_OF_A_LARGE_GOAL
             or max(sizes, default=1) > FEW
             or _most_cells(goal, domains) < MOST_CELLS
-            or not self._affords(math.prod(sizes), _MOST_CELLS_OF_A_LARGE_GOAL)
+            or not self._affords(math.prod(sizes), LARGEST_GRID)
         ):
             return None
         axes = {variable: axis for axis, variable in enumerate(own)}

@@ -39,7 +39,6 @@ class Terms:
         self.one_of = Memo(Facts.one_of)
 
     def forget(self) -> None:
-        """Share no helper with earlier goals, so that each removal has one goal to blame."""
         self._lowered.clear()
 
     def is_integer(self, node: Expression) -> bool:

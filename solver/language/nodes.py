@@ -5,6 +5,7 @@ Nodes hash by identity, since `==` makes a goal.
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
@@ -219,10 +220,13 @@ class Call(Goal):
     describe: Callable[[], str]
 
 
+_integer = lru_cache(1024)(Constant)
+
+
 def term(value: Term) -> Expression:
     """An expression as it is, and a label as a constant."""
     if type(value) is int:
-        return Constant(value)
+        return _integer(value)
     if value is _:
         raise TypeError("_ stands only as an argument of a relation or a rule; use a variable")
     if isinstance(value, Expression):

@@ -53,15 +53,20 @@ def walk(roots: Iterable[Expression], part_of_calls: str) -> Iterator[Expression
 
 
 def chain(root: Node, kind: type[Expression]) -> list[Node]:
-    """The parts of a run of conjunctions or disjunctions, from left to right."""
+    """The parts of a run of conjunctions or disjunctions, from left to right.
+
+    A run that it holds twice counts once.
+    """
     parts = []
     pending: list[Any] = [root]
+    opened: set[Expression] = set()
     while pending:
         node = pending.pop()
-        if type(node) is kind:
-            pending += node.operands[::-1]
-        else:
+        if type(node) is not kind:
             parts.append(node)
+        elif node not in opened:
+            opened.add(node)
+            pending += node.operands[::-1]
     return parts
 
 

@@ -63,11 +63,12 @@ class ConstraintReader:
 
     def terms(self, part: str | Element, *, by_position: bool = False) -> Terms:
         words = self._names.words(self._template.text(part), by_position=by_position)
+        spans = {word: integer_set(word) for word in filter(INTERVAL.fullmatch, words)}
+        require_listable(sum(spans[word].size if word in spans else 1 for word in words))
         terms: Terms = []
         for word in words:
-            if INTERVAL.fullmatch(word):
-                require_listable(len(terms) + integer_set(word).size)
-                terms += map(Constant, integer_set(word).to_list())
+            if word in spans:
+                terms += map(Constant, spans[word].to_list())
             else:
                 terms.append(read_expression(word, self._names))
         return terms

@@ -32,6 +32,7 @@ class Names:
         self.rowsets: dict[tuple[str, str, int], Rowset] = {}
         """By tag, text and arity, so that equal tables are one relation."""
         self._arrays: dict[str, NDArray[Any]] = {}
+        self._cell_count = 0
         self._domain = cache(integer_set)
 
     def declare(self, element: Element) -> None:
@@ -42,6 +43,7 @@ class Names:
             raise ValueError(f"variables of type {element.get('type')} are not supported")
         if element.tag == "var":
             allow(element, "type as")
+            self._count(1)
             self.variables[name] = Var(name, self._own_domain(element))
         else:
             allow(element, "type as size", "domain")
@@ -89,6 +91,12 @@ class Names:
             chosen.append(ends[0] if len(ends) == 1 else slice(ends[0], ends[1] + 1))
         return array[(*chosen, ...)]
 
+    def _count(self, cells: int) -> None:
+        """An array's cell counts even if it gets no domain."""
+        self._cell_count += cells
+        if cells == 0 or self._cell_count > MOST_VARIABLES:
+            raise ValueError(f"an instance may have from 1 to {MOST_VARIABLES:,} variables")
+
     def _own_domain(self, element: Element) -> Labels | None:
         model = element.get("as")
         if model is None:
@@ -100,8 +108,7 @@ class Names:
         if not _SIZE.fullmatch(size):
             raise ValueError(f"the size of {name} must look like [3][4], not {size!r}")
         shape = tuple(map(int, size[1:-1].split("][")))
-        if not 0 < math.prod(shape) <= MOST_VARIABLES - len(self.variables):
-            raise ValueError(f"an instance may have from 1 to {MOST_VARIABLES:,} variables")
+        self._count(math.prod(shape))
         self._arrays[name] = np.fromiter(cell_names(name, shape), object).reshape(shape)
         domains = dict(self._cell_domains(name, element))
         for cell in self._arrays[name].flat:
