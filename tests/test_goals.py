@@ -1,7 +1,7 @@
 """Goal trees against brute force, and the cases that other tools got wrong."""
 
 from contextlib import suppress
-from itertools import islice, pairwise, permutations, product
+from itertools import combinations, islice, pairwise, permutations, product
 
 import numpy as np
 import pytest
@@ -271,14 +271,14 @@ def test_booleans_count_and_fractions_compare(backend):
 
 
 def test_a_timeout_keeps_the_best_answer_without_calling_it_optimal():
-    birds = Var.array("bird", 70, range(90))
-    apart = [a != b for a, b in permutations(birds, 2)]
-    asked = query(apart)
-    asked.model()
-    best = asked.using("native", timeout=1.5).minimize(maximum(birds))
+    marks = Var.array("mark", 16, range(600))
+    gaps = [later - earlier for earlier, later in combinations(marks, 2)]
+    ruler = query([a < b for a, b in pairwise(marks)], all_different(gaps))
+    ruler.using("native").first()
+    best = ruler.using("native", timeout=1.5).minimize(maximum(marks))
     assert (best.optimal, best.value) == (False, max(best.answer.values()))
     with pytest.raises(TimeoutError):
-        asked.using("native", timeout=0).minimize(maximum(birds))
+        ruler.using("native", timeout=0).minimize(maximum(marks))
 
 
 def test_shared_parts_are_read_once():
