@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,7 @@ from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment
+from PIL.Image import Resampling
 
 from retrieval.matches import Matches, Photo
 from retrieval.updating import Progress
@@ -26,7 +28,8 @@ def gallery(
     """A page of the best MOST_PHOTOS, which loads nothing and runs no script."""
     shown, cards = matches[:MOST_PHOTOS], []
     colours = {name: number % len(PALETTE) for number, name in enumerate(names)}
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    # Reading a picture changes the warning filters, which threads would restore out of turn.
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(os.cpu_count()) as pool:
         for card in pool.map(lambda photo: _card(photo, colours), shown):
             cards.append(card)
             if progress:
@@ -58,7 +61,7 @@ def _thumbnail(photo: Photo) -> str | None:
         image = as_image(read_picture(photo, enough_side=_THUMBNAIL_SIDE).flattened())
     except PictureError:
         return None
-    image.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
+    image.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE), Resampling.HAMMING)
     encoded = io.BytesIO()
     image.save(encoded, "JPEG", quality=70)
     return base64.b64encode(encoded.getvalue()).decode()

@@ -63,12 +63,10 @@ class Index:
         Without an executor the work is done in this process. prune also drops the photos of a
         folder that is unreadable or wholly empty. progress gets the numbers done and due.
         """
+        if not Path(folder).exists():
+            raise ValueError(f"there is no folder {folder}")
         if not Path(folder).is_dir():
-            raise ValueError(
-                f"{folder} is no folder"
-                if Path(folder).exists()
-                else f"there is no folder {folder}"
-            )
+            raise ValueError(f"{folder} is no folder")
         with closing(connect(self._file, create=True)) as connection, translated(self.path):
             return Updater(connection, Path(folder).resolve(), recognizer, progress).run(
                 executor, prune, most_pixels

@@ -15,7 +15,6 @@ from retrieval.language import (
 )
 from vision.names import name_key
 
-_COMPARISONS = {sign: sign for sign in ("=", "==", "!=", "<", "<=", ">", ">=")}
 _ORDERS = {
     "left_of": "a.x0 + a.x1 < b.x0 + b.x1",
     "right_of": "a.x0 + a.x1 > b.x0 + b.x1",
@@ -25,7 +24,7 @@ _ORDERS = {
 
 
 class Compiled:
-    """Nothing that the user wrote gets into the text: names and numbers become parameters."""
+    """Of what the user wrote, only comparison signs get into the text. The rest is parameters."""
 
     def __init__(self, condition: Condition, objects: Mapping[str, int]) -> None:
         self._ids = {name_key(name): number for name, number in objects.items()}
@@ -49,17 +48,14 @@ class Compiled:
             case Combined("NOT", (operand,)):
                 return f"NOT {self._written(operand, not wanted)}"
             case Combined(operator, operands):
-                return (
-                    "("
-                    + f" {operator} ".join(self._written(each, wanted) for each in operands)
-                    + ")"
-                )
+                parts = (self._written(each, wanted) for each in operands)
+                return "(" + f" {operator} ".join(parts) + ")"
             case Count(name, comparison, number):
                 is_upper_limit = comparison.startswith("<") or (
                     comparison in ("=", "==") and number == 0
                 )
                 count = self._count(name, wanted != is_upper_limit)
-                return f"({count} {_COMPARISONS[comparison]} {self._bound(number)})"
+                return f"({count} {comparison} {self._bound(number)})"
             case Only(names):
                 distinct = {name_key(name.text): name for name in names}.values()
                 present = (f" AND {self._count(name, wanted)} > 0" for name in distinct)

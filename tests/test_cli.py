@@ -242,8 +242,13 @@ def test_no_fit_and_no_known_pixel_are_ordinary_results(run, recalled):
     assert not read_picture("result.png").opacity.any()
     status, out, err = run("recall stored cue.png --trace")
     assert (status, out.splitlines()[-1]) == (0, "No stored picture fits the cue (3 tried).")
-    [advice] = re.findall(r"--tolerance \d+", err)
-    assert recalled(f"cue.png {advice}")["names"] == recalled("cue.png")["nearest"]["names"]
+    assert "--tolerance" not in err
+
+
+def test_a_near_miss_suggests_a_tolerance(run, recalled):
+    save(grey("bar") ^ TOP_RIGHT * np.uint8(255), "cue.png")
+    assert "--tolerance 1 would" in run("recall stored cue.png")[2]
+    assert recalled("cue.png --tolerance 1")["names"] == ["bar"]
 
 
 def test_equal_pictures_are_both_named_even_with_one_stem(recalled):

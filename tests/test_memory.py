@@ -62,7 +62,14 @@ def test_recall_is_a_masked_lookup(backend, seed):
 
 @pytest.mark.parametrize(
     ("count", "shape", "labels"),
-    [(3000, (4, 4), 2), (5000, (9,), 3), (1500, (2, 2), 300), (3, (1, 1), 2), (9, (3, 2, 2), 100)],
+    [
+        (3000, (4, 4), 2),
+        (5000, (9,), 3),
+        (1500, (2, 2), 300),
+        (3, (1, 1), 2),
+        (9, (3, 2, 2), 100),
+        (9, (40, 33), 3),
+    ],
 )
 def test_recall_many_is_a_masked_lookup(count, shape, labels):
     random = np.random.default_rng(count)
@@ -71,6 +78,18 @@ def test_recall_many_is_a_masked_lookup(count, shape, labels):
     results = Memory(images).recall_many(cues, known=masks)
     for result, cue, known in zip(results, cues, masks, strict=True):
         assert_is_lookup(result, images, cue, known)
+
+
+@pytest.mark.parametrize("dtype", [bool, np.int8, np.uint32])
+def test_large_images_recall_as_small_ones_do(dtype):
+    random = np.random.default_rng(0)
+    images = {
+        name: random.integers(-2, 2, (2, 2)).repeat(300, 1).astype(dtype) for name in "abcdef"
+    }
+    stored = Memory(images)
+    for image, share in product([*images.values(), ~images["a"]], [0, 0.002, 1]):
+        known = random.random(image.shape) < share
+        assert_is_lookup(stored.recall(image, known), images, image, known)
 
 
 def test_recall_many_spans_batches_and_threads():

@@ -23,7 +23,7 @@ def stretches(loop: Loop) -> Iterator[tuple[bool, Floats]]:
 
 
 def as_image(pixels: Pixels) -> Image.Image:
-    """In 8-bit colour. Deep pictures seldom use their whole range, so they are stretched."""
+    """In 8 bits. Deep pictures seldom use their whole range, so they are stretched."""
     if pixels.dtype != np.uint8:
         pixels = (pixels * np.float32(255 / max(1, pixels.max()))).astype(np.uint8)
-    return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).convert("RGB")
+    return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)

@@ -1,7 +1,8 @@
 """`pixlog detect`, from photos to a report."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -26,9 +27,7 @@ def run_detect(model: Path, given: Sequence[Path], draw: Path | None, *, as_json
         drawing_paths(draw, [photo.stem for photo in photos], [model, *photos]) if draw else []
     )
     console, done, found = standard_output(), 0, 0
-    # A progress bar would break up a report that is printed as it goes.
-    due = photos if sys.stdout.isatty() else tracked(photos, "Detecting")
-    results = _examined(recognizer, due, drawings)
+    results = _examined(recognizer, photos, drawings)
     try:
         for photo, detections in results:
             done, found = done + 1, found + len(detections)
@@ -39,8 +38,10 @@ def run_detect(model: Path, given: Sequence[Path], draw: Path | None, *, as_json
                 _print_photo(console, photo, detections)
     except (BrokenPipeError, SystemExit):  # rich exits when the reader, such as head, has left.
         if drawings:
-            list(results)
+            deque(results, maxlen=0)
         raise
+    finally:
+        results.close()
     if done and not found and recognizer.settings.method == "outline":
         least, most = recognizer.settings.scale
         notice(
@@ -51,11 +52,12 @@ def run_detect(model: Path, given: Sequence[Path], draw: Path | None, *, as_json
 
 
 def _examined(
-    recognizer: Recognizer, photos: Iterable[Path], drawings: Sequence[Path]
-) -> Iterator[tuple[Path, list[Detection]]]:
+    recognizer: Recognizer, photos: Sequence[Path], drawings: Sequence[Path]
+) -> Generator[tuple[Path, list[Detection]]]:
     """Each photo that can be read, once any drawing of it is saved."""
-    for number, photo in enumerate(photos):
-        with working(f"Examining {photo.name}") if sys.stdout.isatty() else nullcontext():
+    on_screen = sys.stdout.isatty()  # A bar would break up a report that is printed as it goes.
+    for number, photo in enumerate(photos if on_screen else tracked(photos, "Detecting")):
+        with working(f"Examining {photo.name}") if on_screen else nullcontext():
             result = examine(recognizer, photo)
         if result is None:
             continue
@@ -76,6 +78,8 @@ def examine(recognizer: Recognizer, photo: Path) -> tuple[Picture, list[Detectio
         notice(f"pixlog: {error}")
     except ValueError as error:
         notice(f"pixlog: cannot examine {photo}: {error}")
+    except MemoryError:
+        notice(f"pixlog: cannot examine {photo}: there is too little memory for it")
     return None
 
 

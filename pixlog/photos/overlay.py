@@ -21,7 +21,7 @@ def draw_detections(
     pixels: Pixels, detections: Iterable[Detection], names: Sequence[str]
 ) -> Image.Image:
     """Seen outline is solid, and hidden outline dotted."""
-    image = as_image(pixels)
+    image = as_image(pixels).convert("RGB")
     pen = ImageDraw.Draw(image)
     width = max(1, round(max(image.size) / 500))
     font = ImageFont.load_default(8 + 4 * width)
@@ -53,7 +53,7 @@ def draw_sketches(sketches: Sequence[Sketch]) -> Image.Image:
 
 
 def _drawn_sketch(sketch: Sketch) -> Image.Image:
-    image = as_image(sketch.view.pixels)
+    image = as_image(sketch.view.pixels).convert("RGB")
     zoom = (_SHEET_CELL - 4) / max(image.size)
     image = image.resize((round(image.width * zoom), round(image.height * zoom)))
     pen = ImageDraw.Draw(image)

@@ -14,6 +14,8 @@ from pixlog.terminal.progress import working
 from solver import backends
 from solver.association import Memory, Recall, Round
 
+_FEW_WRONG = 0.2  # Of the known pixels.
+
 
 def run_recall(
     folder: Path,
@@ -92,4 +94,5 @@ def _explain_no_fit(inputs: RecallInputs, nearest: Recall) -> None:
         notice("Pixels must match exactly, and a lossy format such as JPEG changes them; use PNG.")
     if inputs.known.all():
         notice("The cue has no unknown pixel; make some transparent, or give --mask.")
-    notice(f"--tolerance {nearest.mismatches} would accept the nearest.")
+    if nearest.mismatches <= _FEW_WRONG * inputs.known.sum():
+        notice(f"--tolerance {nearest.mismatches} would accept the nearest.")

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from solver.native.matcher import Matcher
 
 MOST_SPURIOUS = 1_000_000
+_LEAST_WIDE = 1024  # Pixels.
 
 
 class Memory:
@@ -61,19 +62,24 @@ class Memory:
             raise ValueError("figure= belongs to the paper scheme; add scheme='paper'")
 
         self._rows = rows
-        self._stored = _stored_relation(rows, self.names)
+        # The engine's time goes by the pixels, and that of counting mismatches by the images too.
+        self._is_wide = rows.shape[1] >= max(_LEAST_WIDE, len(rows))
         self._scopes: Sequence[Sequence[int]]
-        self.relations: tuple[Relation, ...]
-        """The paper's R: for each tuple, the labels that the stored images have on it."""
         if self.scheme == "exact":
-            self._scopes, self.relations = [range(rows.shape[1] + 1)], (self._stored,)
-            return
-        if isinstance(scheme, str):
+            self._scopes = [range(rows.shape[1] + 1)]
+        elif isinstance(scheme, str):
             self._scopes = paper_tuples(rows, self.names, figure, seed)
         else:
             self._scopes = own_tuples(scheme, self.shape, len(rows))
-        self.relations = tuple(
-            Relation(f"tuple{number}", rows[:, scope]) for number, scope in enumerate(self._scopes)
+
+    @cached_property
+    def relations(self) -> tuple[Relation, ...]:
+        """The paper's R: for each tuple, the labels that the stored images have on it."""
+        if self.scheme == "exact":
+            return (self._stored,)
+        return tuple(
+            Relation(f"tuple{number}", self._rows[:, scope])
+            for number, scope in enumerate(self._scopes)
         )
 
     @cached_property
@@ -129,7 +135,7 @@ class Memory:
         Each may contradict up to tolerance of those pixels.
         """
         labels, mask = checked_cue(cue, known, self.shape)
-        if tolerance:
+        if tolerance or (self._is_wide and backend == "native"):
             return self._match(labels, mask, _checked_tolerance(tolerance, backend))
         return self._recaller.recall(labels[np.newaxis], mask[np.newaxis], backend)[0]
 
@@ -143,7 +149,7 @@ class Memory:
     ) -> list[Recall]:
         """A recall for each cue. known has a mask for each, or one for all."""
         labels, masks = checked_cues(cues, known, self.shape)
-        if tolerance:
+        if tolerance or (self._is_wide and backend == "native"):
             most = _checked_tolerance(tolerance, backend)
             return [self._match(*pair, most) for pair in zip(labels, masks, strict=True)]
         return self._recaller.recall(labels, masks, backend)
@@ -195,6 +201,10 @@ class Memory:
 
     def __repr__(self) -> str:
         return f"<Memory of {len(self):,} images of shape {self.shape}, {self.scheme} scheme>"
+
+    @cached_property
+    def _stored(self) -> Relation:
+        return _stored_relation(self._rows, self.names)
 
     @cached_property
     def _units(self) -> list[Var]:
