@@ -11,30 +11,21 @@ import numba
 from numba.core import event
 from numba.extending import register_jitable
 
-from pixlog_jit.linking import LinkedOnlyCompiler
+from pixlog_jit.linking import KernelCompiler, SubroutineCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _COMMON = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
-_INNER = {**_COMMON, "pipeline_class": LinkedOnlyCompiler}
 
 
 def kernel(function: Function) -> Function:
     """A step that only other kernels call. It is inlined, and counts no references."""
-    return cast(Function, register_jitable(forceinline=True, **_INNER)(function))
+    return cast(Function, register_jitable(pipeline_class=KernelCompiler, **_COMMON)(function))
 
 
 def subroutine(function: Function) -> Function:
-    """A kernel that is too large, and called from too many places, to inline."""
-    return cast(Function, register_jitable(**_INNER)(function))
-
-
-def spliced(function: Function) -> Function:
-    """A kernel with one caller, compiled as a part of it.
-
-    A kernel holds a copy of all that it calls, so each level above a large one is slow to compile.
-    """
-    return cast(Function, numba.njit(inline="always")(function))
+    """A kernel that is large, or called from many places, and so is not inlined."""
+    return cast(Function, register_jitable(pipeline_class=SubroutineCompiler, **_COMMON)(function))
 
 
 def compiled(function: Function, *sample: Any) -> Function:

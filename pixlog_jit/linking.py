@@ -1,4 +1,4 @@
-"""Two changes to how Numba compiles, which nearly halve the time that it takes.
+"""Changes to how Numba compiles, which nearly halve the time that it takes.
 
 They override private methods, which is why pyproject.toml caps Numba's version.
 """
@@ -13,6 +13,16 @@ from numba.core.compiler import Compiler
 
 
 class _LinkedOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Numba's own option to inline would compile a callee again for each kind of caller."""
+
+    inlining = "alwaysinline"
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if not function.is_declaration:
+                function.attributes.add(self.inlining)
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -25,6 +35,10 @@ class _LinkedOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
         return SimpleNamespace(set_env=lambda *_: None) if self._finalized else self._codegen
 
 
+class _CalledLibrary(_LinkedOnlyLibrary):
+    inlining = "noinline"
+
+
 class _ShortLoopsLibrary(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         tuning = llvm.create_pipeline_tuning_options(speed_level=2)
@@ -34,10 +48,10 @@ class _ShortLoopsLibrary(JITCodeLibrary):  # type: ignore[misc]
         builder.getModulePassManager().run(self._final_module, builder)
 
 
-class LinkedOnlyCompiler(Compiler):  # type: ignore[misc]
+class KernelCompiler(Compiler):  # type: ignore[misc]
     """For a kernel that is linked into an entry. Only that needs optimising and machine code."""
 
-    library_class = _LinkedOnlyLibrary
+    library_class: Any = _LinkedOnlyLibrary
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = self.library_class(self.state.targetctx.codegen(), function.__name__)
@@ -45,7 +59,11 @@ class LinkedOnlyCompiler(Compiler):  # type: ignore[misc]
         return super().compile_extra(function)
 
 
-class ShortLoopsCompiler(LinkedOnlyCompiler):
+class SubroutineCompiler(KernelCompiler):
+    library_class = _CalledLibrary
+
+
+class ShortLoopsCompiler(KernelCompiler):
     """For an entry whose loops mostly run a few times. Unrolling those only adds branches."""
 
     library_class = _ShortLoopsLibrary

@@ -19,6 +19,7 @@ from solver.native.kernels.jit import compiled
 from solver.native.kernels.state import ASKING, FINISHED, FULL, PAUSED, State
 from solver.native.labeling import configure
 from solver.native.layout import lay_out
+from solver.native.relaxation import with_cost_bounds
 
 _MOST_VALUES_PER_BATCH = 2**17
 _WORK_BETWEEN_PAUSES = 2_000_000  # A few milliseconds.
@@ -42,10 +43,12 @@ def solve(model: Model, search: Search) -> Generator[Boxes]:
 
 
 def improve(model: Model, search: Search) -> Generator[Ranks]:
+    cost = search.shown[-1]
     with search.statistics.building():
+        model, best_high = with_cost_bounds(model, cost)
         model = with_cliques(model, shared_layout(model, search.deadline), search.deadline)
     run = _started(model, replace(search, first_only=True))
-    run.minimize(search.shown[-1])
+    run.minimize(cost, best_high)
     with closing(run.answers()) as batches:
         for batch in batches:
             yield np.asarray(batch)[-1]
@@ -109,8 +112,9 @@ class _SearchRun(Run):
         self._status, self._wanted, self._given, self._failures = PAUSED, 1, 0, 0
         self._ready: Boxes | None = None
 
-    def minimize(self, cost: int) -> None:
-        counters = self.state.counters
+    def minimize(self, cost: int, best_high: list[int]) -> None:
+        counters, variables = self.state.counters, self.state.variables
+        variables["phase"][best_high] = variables["label_count"][best_high] - 1
         counters["cost"], counters["probing"] = cost, True
         counters["aim"] = self._model.domains[cost].size
 

@@ -36,6 +36,7 @@ def configure(state: State, model: Model, search: Search) -> None:
     counters["patience"] = _FAILURES_BEFORE_PROBING[len(settled) < count]
     counters["tidy_after"] = _CLAUSES_BEFORE_TIDYING
     counters["order"] = _ORDERS.get(order, codes.BY_PRIORITY)
+    counters["in_order"] = order not in _ORDERS
     counters["value_order"] = _VALUE_ORDERS[options.get("values")]
     # A box would break the order that these options ask for.
     counters["most_in_box"] = 1 if "order" in options or "values" in options else _MOST_IN_BOX

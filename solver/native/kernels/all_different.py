@@ -1,39 +1,48 @@
-"""Numbers that must all differ: one that is fixed is taken from the others."""
+"""Numbers that must all differ: one that is fixed is taken from the others.
+
+The columns that have not yet been dealt with so are a sparse set.
+"""
 
 from solver.native.kernels.bounds import number_of, value_for
 from solver.native.kernels.domains import drop, ends, permits, size_of
 from solver.native.kernels.jit import kernel, subroutine
 from solver.native.kernels.queues import queue_constraint
-from solver.native.kernels.state import UNSEEN, Record, State
+from solver.native.kernels.sparse_sets import move
+from solver.native.kernels.state import INTERVAL, Record, State
 from solver.native.kernels.trail import write
 
 
 @subroutine
 def propagate_all_different(state: State, constraint: Record) -> bool:
-    for position in range(constraint.column_start, constraint.column_stop):
-        column = state.columns[position]
-        if (size_of(state, column.variable) == 1) & (state.cells[column.seen_at] == UNSEEN):
+    live = state.cells[constraint.live_at]
+    for place in range(live - 1, -1, -1):
+        offset = state.members[constraint.first + place]
+        column = state.columns[constraint.column_start + offset]
+        if size_of(state, column.variable) == 1:
             if state.counters.trail_top > state.counters.trail_limit:
                 # It goes on once the trail has grown.
                 queue_constraint(state, column.constraint, constraint.kind, True)
-                return True
+                break
+            live -= 1
+            move(state, constraint.first, offset, live)
             write(state, column.seen_at, state.cells[column.variable])
-            if not _take_from_others(state, constraint, position):
+            if not _take_from_others(state, constraint, column, live):
                 return False
+    write(state, constraint.live_at, live)
     return constraint.column_stop - constraint.column_start <= constraint.high - constraint.low + 1
 
 
 @kernel
-def _take_from_others(state: State, constraint: Record, owner: int) -> bool:
-    """An interval has no holes, so it meets most clashes only once it is fixed itself."""
-    number = state.columns[owner].variable
-    taken = number_of(state, state.variables[number], ends(state, number)[0])
-    taken += state.columns[owner].constant
-    state.counters.work += constraint.column_stop - constraint.column_start
-    for position in range(constraint.column_start, constraint.column_stop):
-        column = state.columns[position]
+def _take_from_others(state: State, constraint: Record, owner: Record, live: int) -> bool:
+    """An interval has no holes, so it may come to the number later. It looks back once fixed."""
+    number = owner.variable
+    taken = number_of(state, state.variables[number], ends(state, number)[0]) + owner.constant
+    count = constraint.column_stop - constraint.column_start
+    state.counters.work += 2 * live
+    for place in range(count if state.kinds[number] == INTERVAL else live):
+        column = state.columns[constraint.column_start + state.members[constraint.first + place]]
         value = value_for(state, state.variables[column.variable], taken - column.constant)
-        if permits(state, column.variable, value) and position != owner:
+        if permits(state, column.variable, value) and place != live:
             if size_of(state, column.variable) == 1:
                 state.counters.emptied = column.variable
                 return False

@@ -15,6 +15,7 @@ def update_sum(state: State, watch: Record) -> bool:
     """Bring one term of a sum up to date; return whether the sum needs a turn."""
     linear, column = state.constraints[watch.constraint], state.columns[watch.column]
     low, high = _term_ends(state, column)
+    state.counters.work += 12
     rise, fall = low - state.cells[column.seen_at], state.cells[column.seen_at + 1] - high
     least = state.cells[linear.live_at + _LEAST] + rise
     most = state.cells[linear.live_at + _MOST] - fall

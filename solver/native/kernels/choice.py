@@ -10,9 +10,9 @@ from solver.native.kernels.state import (
     BY_ARC,
     BY_CONFLICTS,
     BY_CONSTRAINT,
-    BY_PRIORITY,
     FREE,
     NONE,
+    SPARSE_SET,
     State,
 )
 from solver.native.kernels.trail import rewrite
@@ -20,6 +20,7 @@ from solver.native.kernels.words import bits_of_float
 
 # A key has the variable's priority in its low bits, then its cost, and then its reasons to wait.
 _PRIORITY_BITS = 30
+_PRIORITY_MASK = 2**_PRIORITY_BITS - 1
 _IN_ONE_TABLE = 2**61  # Every value of such a variable has a row, so none can fail by itself.
 _UNSETTLED = 2**62
 _NO_KEY = 2**63 - 1
@@ -80,7 +81,7 @@ def choose_variable(state: State) -> int:
         if counters.probing and _key(state, counters.last_conflict) != _NO_KEY:
             return counters.last_conflict
         counters.last_conflict = NONE
-    return NONE if best == _NO_KEY else state.by_priority[best & (2**_PRIORITY_BITS - 1)]
+    return NONE if best == _NO_KEY else state.by_priority[best & _PRIORITY_MASK]
 
 
 @subroutine
@@ -101,10 +102,14 @@ def _best_key(state: State, start: int, stop: int) -> int:
 @kernel
 def _key(state: State, number: int) -> int:
     counters, size = state.counters, size_of(state, number)
-    weight = state.weights[counters.weights_at + number]
-    cost = bits_of_float((1 if counters.order == BY_PRIORITY else size) / weight)
     degree = state.cells[counters.degrees_at + number]
+    in_one_table = (degree <= 1) & (counters.order == BY_CONFLICTS)
+    # Of those, a key column goes first, since each of its values picks out a row.
+    top, bottom = float(size), state.weights[counters.weights_at + number]
+    if in_one_table & (state.kinds[number] == SPARSE_SET):
+        top, bottom = 1.0, top
+    cost = 0 if counters.in_order else bits_of_float(top / bottom)
     key = cost >> (_PRIORITY_BITS + 2) << _PRIORITY_BITS | state.priorities[number]
-    key |= _IN_ONE_TABLE * ((degree <= 1) & (counters.order == BY_CONFLICTS))
+    key |= _IN_ONE_TABLE * in_one_table
     key |= _UNSETTLED * ((counters.probing | state.settled[number]) == 0)
     return key if (size > 1) & (degree != FREE) else _NO_KEY

@@ -66,7 +66,7 @@ def list_values(state: State, number: int, start: int, stop: int, at: int) -> in
     return at + stop - start
 
 
-@subroutine
+@kernel
 def keep_bits(state: State, number: int, bits: int) -> None:
     """Narrow a domain to some of its values, and not all."""
     if state.counters.recording:

@@ -9,6 +9,7 @@ from solver.native.kernels.jit import entry, kernel
 from solver.native.kernels.queues import push, queue_constraint
 from solver.native.kernels.remove import value_in_row
 from solver.native.kernels.state import (
+    ALL_DIFFERENT,
     ALLOWING,
     ALLOWING_PAIR,
     CLAUSE,
@@ -100,6 +101,9 @@ def _fill_cells(state: State, constraint: Record) -> None:
     state.cells[constraint.live_at] = 1
     if constraint.kind == LINEAR:
         state.cells[constraint.live_at + WIDEST] = FOREVER
+    elif constraint.kind == ALL_DIFFERENT:
+        state.cells[constraint.live_at] = constraint.column_stop - constraint.column_start
+        _fill_set(state, constraint.first, state.cells[constraint.live_at])
     elif constraint.kind == PACKED:
         pack_rows(state, constraint)
     elif constraint.kind <= FORBIDDING:

@@ -3,10 +3,10 @@
 import logging
 from pathlib import Path
 
-from pixlog_jit import Entries, ShortLoopsCompiler, compiled, kernel, spliced, subroutine
+from pixlog_jit import Entries, ShortLoopsCompiler, compiled, kernel, subroutine
 from solver.native.kernels import vectors
 
-__all__ = ["compiled", "entry", "kernel", "spliced", "subroutine"]
+__all__ = ["compiled", "entry", "kernel", "subroutine"]
 
 vectors.register()
 entry = Entries(

@@ -18,6 +18,8 @@ from solver.native.kernels.reasons import add_domain
 from solver.native.kernels.state import BITS, BY_CONSTRAINT, NONE, State
 
 _TIGHT_GLUE, _LOOSE_GLUE = 2, 6
+_FEW_LITERALS = 3
+_LONG_LIFE = 3
 
 
 @subroutine
@@ -166,7 +168,9 @@ def write_clause(state: State, turning_point: int) -> tuple[int, int, int]:
             state.open_counts[state.events[slot.due].depth] = 0
     counters.glue_total += glue
     counters.literal_total += 1 + kept
-    life = FOREVER if glue <= _TIGHT_GLUE else 3 if glue <= _LOOSE_GLUE else 1
+    life = _LONG_LIFE if glue <= _LOOSE_GLUE and counters.pays else 1
+    if kept < _FEW_LITERALS or (glue <= _TIGHT_GLUE and kept < 2 * _FEW_LITERALS and counters.pays):
+        life = FOREVER
     if kept == 0:
         return counters.anchor, 0, NONE
     second = state.blamed_slots[0]

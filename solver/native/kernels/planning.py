@@ -141,6 +141,9 @@ def _plan_cells(state: State, constraint: Record) -> None:
         constraint.first, constraint.words_at = sizes.packed, _take_cells(state, 1)
         sizes.packed += LANE_COUNT + -(-constraint.row_count // LANE_COUNT) * LANE_COUNT
         sizes.most_packed = max(sizes.most_packed, constraint.row_count)
+    elif kind == ALL_DIFFERENT:
+        constraint.first = sizes.members
+        sizes.members += constraint.column_stop - constraint.column_start
     elif kind <= FORBIDDING:
         constraint.words_at = _take_cells(state, constraint.word_count)
         constraint.first = sizes.members

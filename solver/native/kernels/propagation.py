@@ -5,7 +5,7 @@ from solver.native.kernels.arithmetic import propagate_linear, propagate_product
 from solver.native.kernels.checks import apply_verdicts, ask_if_ready
 from solver.native.kernels.clauses import propagate_clauses
 from solver.native.kernels.domains import drop, ends, size_of
-from solver.native.kernels.jit import kernel, spliced, subroutine
+from solver.native.kernels.jit import kernel, subroutine
 from solver.native.kernels.lookup import check_forbidden_rows, propagate_allowed_rows
 from solver.native.kernels.matching import propagate_matching
 from solver.native.kernels.packed import propagate_packed
@@ -96,7 +96,7 @@ def _announce_change(state: State, number: int) -> bool:
     return True
 
 
-@spliced
+@kernel
 def _run_constraint(state: State, constraint: Record) -> bool:
     """One that cannot hold turns its guard off, and fails only if that is on."""
     if constraint.kind != LINEAR:
@@ -112,7 +112,7 @@ def _run_constraint(state: State, constraint: Record) -> bool:
     return True
 
 
-@spliced
+@kernel
 def _can_hold(state: State, constraint: Record, enforced: bool) -> bool:
     kind = constraint.kind
     if kind == PACKED:

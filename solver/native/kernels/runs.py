@@ -10,10 +10,11 @@ from solver.native.kernels.clauses import tidy_clauses
 from solver.native.kernels.decisions import go_back_to_anchor, set_depth
 from solver.native.kernels.events import forget_events
 from solver.native.kernels.jit import kernel, subroutine
-from solver.native.kernels.state import ALWAYS, NONE, WHILE_IT_PAYS, State
+from solver.native.kernels.state import ALWAYS, BY_CONFLICTS, BY_PRIORITY, NONE, WHILE_IT_PAYS, State
 from solver.native.kernels.words import lowest_bit
 
 _FAVOURED_SHARE = 10
+_SHORT_CLAUSE = 24
 _TIDYING_STEP = 300
 
 
@@ -26,11 +27,17 @@ def restart(state: State) -> None:
         depth = max(counters.depth_total / failures, counters.plain_depth)
         literals_a_level = counters.literal_total / max(1, counters.glue_total)
         counters.pays = depth - counters.glue_total / failures > 1 + literals_a_level
+        is_short = counters.literal_total <= _SHORT_CLAUSE * failures
         counters.plain_debt += work if counters.pays else work * _FAVOURED_SHARE
+        counters.plain_debt += 0 if is_short else work * _FAVOURED_SHARE
         counters.learning_runs += 1
+        if not counters.pays and counters.policy == WHILE_IT_PAYS:  # They would slow plain runs.
+            forget_events(state, NONE)
+            tidy_clauses(state)
     else:
         counters.plain_depth = counters.depth_total // failures
         counters.plain_debt -= work * _FAVOURED_SHARE if counters.pays else work
+        counters.plain_runs += 1
         counters.plain_length += 1 + counters.plain_length // 8  # So the search stays complete.
     begin_run(state)
 
@@ -65,7 +72,11 @@ def end_probe(state: State) -> None:
 
 @subroutine
 def _set_learning(state: State, learning: bool) -> None:
-    state.counters.learning = learning
-    state.counters.weights_at = state.variables.size * learning
-    set_depth(state, state.counters.depth)
+    counters = state.counters
+    counters.learning = learning
+    # The order in which a model is written often suits it best, so an optimisation tries that too.
+    tries_order = counters.cost != NONE and counters.plain_runs % 2 == 1 and not learning
+    counters.in_order = counters.order == BY_PRIORITY or (tries_order and counters.order == BY_CONFLICTS)
+    counters.weights_at = state.variables.size * learning
+    set_depth(state, counters.depth)
     forget_choices(state)

@@ -77,8 +77,8 @@ CONSTRAINT = _record(
     "column_start",
     "column_stop",
     "twin",  # the first table with the same facts
-    "live_at",  # the number of live words or packed rows; 0 once it can no longer fail
-    "first",  # of the sparse set of live words, in members and places; or in packed
+    "live_at",  # the number of live words, packed rows or columns; 0 once it can no longer fail
+    "first",  # of the sparse set of live words or columns, in members and places; or in packed
     # One bit a row, though a word outside the sparse set is dead; or where in packed its rows are.
     "words_at",
     "word_count",
@@ -181,6 +181,7 @@ COUNTERS = _record(
     # Search.
     "depth",
     "order",
+    "in_order",  # whether this run goes by priority alone
     "value_order",
     "random",
     "hiding",  # whether some variable is not settled by the shown ones
@@ -203,6 +204,7 @@ COUNTERS = _record(
     "restart_after",
     "plain_length",  # failures in the next run that does not learn
     "learning_length",  # likewise
+    "plain_runs",
     "learning_runs",
     "policy",
     "run_start",  # the work done before this run
