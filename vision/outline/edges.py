@@ -1,6 +1,7 @@
 """A photo's edge points, or edgels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -39,6 +40,13 @@ class Edges:
     """The usual slope where nothing is."""
     strong: float
     """The slope of the photo's strongest edges."""
+
+    @cached_property
+    def stroke_lengths(self) -> Indices:
+        """In edgels. The corners make no stroke."""
+        lengths = np.bincount(self.strokes, minlength=1)
+        lengths[0] = 0
+        return lengths
 
 
 def find_edges(image: Floats) -> Edges:

@@ -27,6 +27,7 @@ _SPREAD_TOLERANCE = 2.1
 _SKEW_COST = 6.2
 _FAINT = 0.3
 _LEAST_PLAINNESS = 0.58
+_BATCH = 512  # Poses.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,14 @@ class Evidence:
 
 
 def weigh(poses: Poses, scene: Scene, catalogue: Catalogue) -> Evidence:
+    """A batch at a time, whose many working arrays stay small enough for the processor's cache."""
+    batches = np.array_split(np.arange(len(poses)), 1 + len(poses) // _BATCH)
+    weighed = [_weighed(poses[batch], scene, catalogue) for batch in batches]
+    columns = ([getattr(each, field.name) for each in weighed] for field in fields(Evidence)[1:])
+    return Evidence(poses, *map(np.concatenate, columns))
+
+
+def _weighed(poses: Poses, scene: Scene, catalogue: Catalogue) -> Evidence:
     templates = poses.templates
     points, normals = poses.place(catalogue.points), poses.turn(catalogue.normals)
     edgels = matches(
@@ -112,8 +121,7 @@ def _doubts(edgels: Indices, agreement: Floats, scene: Scene) -> Floats:
 def _running_on(edgels: Indices, each: Floats, scene: Scene) -> Floats:
     """Where one object passes under another, the edge turns a corner. It does not run on."""
     strokes = scene.edges.strokes[edgels] * (edgels >= 0)
-    stroke_lengths = np.bincount(scene.edges.strokes, minlength=1)
-    stroke_lengths[0] = 0
+    stroke_lengths = scene.edges.stroke_lengths
     keys = (np.arange(len(strokes))[:, None] * len(stroke_lengths) + strokes).ravel()
     _, groups, counts = np.unique(keys, return_inverse=True, return_counts=True)
     explained = counts[groups].reshape(strokes.shape) * each + 6

@@ -66,10 +66,10 @@ def variations(poses: Poses, merits: Floats, scene: Scene, catalogue: Catalogue)
 def _windows(scene: Scene) -> tuple[Points, Points]:
     """Edgels every few pixels, facing the ground, or both ways where that is in doubt."""
     edges = scene.edges
-    lengths = np.bincount(edges.strokes, minlength=1)
-    lengths[0] = 0
     # Texture is full of short strokes.
-    long_enough = lengths[edges.strokes] >= 5 + 100 * np.maximum(0, edges.crowding - 0.2)
+    long_enough = edges.stroke_lengths[edges.strokes] >= 5 + 100 * np.maximum(
+        0, edges.crowding - 0.2
+    )
     usable = np.flatnonzero(long_enough & (edges.weights >= 0.8))
     # Scattered, since a regular pattern of windows could miss the pattern of parts.
     scatter = np.random.default_rng(0).random(len(usable))
