@@ -6,20 +6,13 @@ from functools import cache
 import numpy as np
 from ortools.sat.python import cp_model
 
+from solver.backends.cpsat import LEAN
 from solver.compiler.intervals import Estimator
 from solver.language import nodes
 from solver.language.variables import Var
 from solver.language.walking import linear_parts, walk
 
-SETTINGS = {
-    "default": {},
-    "lean": {
-        "cp_model_presolve": False,
-        "cp_model_probing_level": 0,
-        "symmetry_level": 0,
-        "linearization_level": 0,
-    },
-}
+SETTINGS = {"default": {}, "lean": LEAN}
 COMPARE = {
     "==": operator.eq,
     "!=": operator.ne,

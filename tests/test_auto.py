@@ -67,6 +67,12 @@ def test_cpsat_takes_over_in_the_middle(seed, monkeypatch):
     assert rows_of(goals.query()) == goals.brute_force()
 
 
+@pytest.mark.parametrize("seed", range(120))
+def test_lean_cpsat_matches_brute_force(seed):
+    goals = RandomGoals(seed)
+    assert rows_of(goals.query().using("cpsat", lean=True)) == goals.brute_force()
+
+
 def test_an_easy_query_stays_native():
     birds = Var.array("bird", 4, range(3))
     outcome = query(a != b for a, b in combinations(birds, 2)).run()

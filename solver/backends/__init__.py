@@ -23,7 +23,7 @@ _NATIVE_OPTIONS = {
 _BUILT_IN: dict[str, tuple[str, Mapping[str, Any]]] = {
     "auto": ("solver.backends.auto", _NATIVE_OPTIONS),
     "native": ("solver.native.engine", _NATIVE_OPTIONS),
-    "cpsat": ("solver.backends.cpsat", {"seed": int}),
+    "cpsat": ("solver.backends.cpsat", {"lean": bool, "seed": int}),
     "dfs": ("solver.backends.dfs", {"order": ("input",), "values": ("up", "down")}),
     "python-constraint": ("solver.backends.python_constraint", {"values": ("up", "down")}),
 }

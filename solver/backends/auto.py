@@ -1,6 +1,7 @@
-"""Native first. Whenever it has gone too long with no result, CP-SAT races it in a thread.
+"""Native first. Whenever it has gone too long with no result, CP-SAT races it in threads.
 
-If CP-SAT is the first to find a new answer, or to show that there is none, it gives all the rest.
+CP-SAT runs lean at first and then also with its defaults, since each is at times far the quicker.
+If it is the first to find a new answer, or to show that there is none, it gives all the rest.
 In an optimisation both keep going, and either can improve the result or prove it.
 """
 
@@ -24,23 +25,28 @@ from solver.labels import Ranks
 from solver.model import Check, Model, Table
 from solver.native import engine as native
 
-HEAD_START_SECONDS = 0.4
+HEAD_START_SECONDS = 0.1
+_RIVALS = ((1, {"lean": True}), (3, {}))  # When each joins, in head starts, and its options.
 # CP-SAT expands a table into clauses, which is slow and takes gigabytes past this size.
 _MOST_TABLE_CELLS = 1_500_000
-_SECONDS_TO_STOP = 0.1
+_SECONDS_TO_STOP = 0.05
 _MOST_ANSWERS_TO_HAND_OVER = 10_000
 
 
+Work = Callable[[Search], Iterator[Ranks]]
+
+
 class _OvertakenError(Exception):
-    pass
+    def __init__(self, rest: Iterator[Ranks]) -> None:
+        self.rest = rest
 
 
 class _Rival(Deadline):
     """CP-SAT's work in a thread. As that work's deadline, it can be made to expire early."""
 
-    def __init__(self, search: Search, work: Callable[[Search], None]) -> None:
+    def __init__(self, search: Search, work: Work) -> None:
         super().__init__()
-        self.won = False
+        self.result: Iterator[Ranks] | None = None
         self._outer = search.deadline
         own_search = replace(search, deadline=self, statistics=Statistics())
         self._thread = Thread(target=self._compete, args=(work, own_search))
@@ -50,43 +56,46 @@ class _Rival(Deadline):
         self._outer.check()
         super().check()
 
-    def stop(self) -> None:
-        self.expire()
+    def wait(self) -> None:
         self._thread.join(_SECONDS_TO_STOP)
 
-    def _compete(self, work: Callable[[Search], None], search: Search) -> None:
+    def _compete(self, work: Work, search: Search) -> None:
         with suppress(TimeoutError, ValueError):  # Native carries on with a model CP-SAT refuses.
-            work(search)
-            self.won = True
+            self.result = work(search)
 
 
 class _Race(Deadline):
-    """Native's deadline. Each check is a chance to start a rival, or to find that it has won."""
+    """Native's deadline. Each check is a chance to start a rival, or to find that one has won."""
 
     def __init__(self, model: Model, search: Search) -> None:
         self._model = model
         self._search = search
         self._head_start = HEAD_START_SECONDS
-        self._rival: _Rival | None = None
-        self._next: tuple[float, Callable[[Search], None]] | None = None
+        self._rivals: list[_Rival] = []
+        self._waiting: list[tuple[float, dict[str, bool], Work]] = []
 
-    def begin(self, work: Callable[[Search], None]) -> None:
+    def begin(self, work: Work) -> None:
         if not self._search.options:
-            self._next = monotonic() + self._head_start, work
+            now = monotonic()
+            self._waiting = [(now + n * self._head_start, each, work) for n, each in _RIVALS]
 
     def check(self) -> None:
-        if self._rival and self._rival.won:
-            raise _OvertakenError
+        for rival in self._rivals:
+            if rival.result is not None:
+                self._rivals.remove(rival)
+                raise _OvertakenError(rival.result)
         self._search.deadline.check()
-        if self._next and monotonic() >= self._next[0]:
-            work, self._next = self._next[1], None
-            self._rival = _Rival(self._search, work) if _suits_cpsat(self._model) else None
+        if self._waiting and monotonic() >= self._waiting[0][0]:
+            _, options, work = self._waiting.pop(0)
+            if _suits_cpsat(self._model):
+                self._rivals.append(_Rival(replace(self._search, options=options), work))
 
     def call_off(self) -> None:
-        if self._rival:
-            self._rival.stop()
-            self._head_start *= 2
-        self._rival = self._next = None
+        for step in (_Rival.expire, _Rival.wait):
+            for rival in self._rivals:
+                step(rival)
+        self._head_start *= 2 if self._rivals else 1
+        self._rivals, self._waiting = [], []
 
 
 def solve(model: Model, search: Search) -> Generator[Ranks | Packed]:
@@ -96,8 +105,7 @@ def solve(model: Model, search: Search) -> Generator[Ranks | Packed]:
     search.statistics.solved_by = "native"
     try:
         while sum(map(len, given)) <= _MOST_ANSWERS_TO_HAND_OVER:
-            rest: list[Iterator[Ranks]] = []
-            race.begin(partial(_first_of_the_rest, model, tuple(given), rest))
+            race.begin(partial(_first_of_the_rest, model, tuple(given)))
             batch = next(batches, None)
             race.call_off()
             if batch is None:
@@ -105,17 +113,16 @@ def solve(model: Model, search: Search) -> Generator[Ranks | Packed]:
             given.append(batch)
             yield batch
         yield from batches
-    except _OvertakenError:
+    except _OvertakenError as overtaken:
+        race.call_off()
         search.statistics.solved_by = "cpsat"
-        yield from rest[0]
+        yield from overtaken.rest
     finally:
         race.call_off()
 
 
-def _first_of_the_rest(
-    model: Model, given: Sequence[Packed], rest: list[Iterator[Ranks]], search: Search
-) -> None:
-    """Wait for CP-SAT's first answer beyond those given, and put all of them in rest."""
+def _first_of_the_rest(model: Model, given: Sequence[Packed], search: Search) -> Iterator[Ranks]:
+    """Wait for CP-SAT's first answer beyond those given, and return all of them."""
     if given and not search.shown:
         model = replace(model, refuted=True)
     elif given:
@@ -125,15 +132,16 @@ def _first_of_the_rest(
         unseen = Table(search.shown, facts, ranks, forbidding=True)
         model = replace(model, constraints=(*model.constraints, unseen))
     batches = backends.answers(backends.load("cpsat"), model, search)
-    rest.append(chain(list(islice(batches, 1)), batches))
+    return chain(list(islice(batches, 1)), batches)
 
 
 def improve(model: Model, search: Search) -> Generator[Ranks]:
     found: SimpleQueue[Ranks] = SimpleQueue()
 
-    def all_improvements(rival: Search) -> None:
+    def all_improvements(rival: Search) -> Iterator[Ranks]:
         for row in backends.improvements(backends.load("cpsat"), model, rival):
             found.put(row)
+        return iter(())
 
     race = _Race(model, search)
     race.begin(all_improvements)

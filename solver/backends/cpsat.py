@@ -1,10 +1,11 @@
 """OR-Tools CP-SAT, which pushes its solutions from a thread, as a lazy backend."""
 
 import atexit
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing, suppress
 from queue import Empty, Queue
 from threading import Thread
+from typing import Any
 
 import numpy as np
 from ortools.sat.python import cp_model
@@ -15,6 +16,12 @@ from solver.backends.protocol import Search
 from solver.labels import Ranks
 from solver.model import Check, Model
 
+LEAN = {
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+    "linearization_level": 0,
+}
 _POLL_SECONDS = 0.005
 _MOST_WAITING_SOLUTIONS = 256
 _TOLERATED_REPEATS = 64
@@ -85,7 +92,7 @@ def _checked_solutions(model: Model, translation: Translation, search: Search) -
 def _solutions(
     translation: Translation, search: Search, variables: Sequence[int], *, every: bool
 ) -> Generator[Ranks]:
-    run = _Run(translation.problem, variables, every, search.options.get("seed"))
+    run = _Run(translation.problem, variables, every, search.options)
     # An iterator that is still open at exit would leave its thread inside CP-SAT.
     atexit.register(run.stop)
     try:
@@ -109,7 +116,11 @@ class _Run(cp_model.CpSolverSolutionCallback):
     """One search in a thread, which waits while its solutions are not being taken."""
 
     def __init__(
-        self, problem: cp_model.CpModel, shown: Sequence[int], every: bool, seed: int | None
+        self,
+        problem: cp_model.CpModel,
+        shown: Sequence[int],
+        every: bool,
+        options: Mapping[str, Any],
     ) -> None:
         super().__init__()
         self.thread = Thread(target=self._run, args=(problem,), daemon=True)
@@ -122,8 +133,10 @@ class _Run(cp_model.CpSolverSolutionCallback):
         self._solver.parameters.enumerate_all_solutions = every
         self._solver.parameters.num_workers = 1  # More workers lose and repeat solutions.
         self._solver.parameters.catch_sigint_signal = False
-        if seed is not None:
-            self._solver.parameters.random_seed = seed % 2**31
+        if "seed" in options:
+            self._solver.parameters.random_seed = options["seed"] % 2**31
+        for name, value in LEAN.items() if options.get("lean") else ():
+            setattr(self._solver.parameters, name, value)
 
     def _run(self, problem: cp_model.CpModel) -> None:
         try:

@@ -10,7 +10,14 @@ from solver.native.kernels.clauses import tidy_clauses
 from solver.native.kernels.decisions import go_back_to_anchor, set_depth
 from solver.native.kernels.events import forget_events
 from solver.native.kernels.jit import kernel, subroutine
-from solver.native.kernels.state import ALWAYS, BY_CONFLICTS, BY_PRIORITY, NONE, WHILE_IT_PAYS, State
+from solver.native.kernels.state import (
+    ALWAYS,
+    BY_CONFLICTS,
+    BY_PRIORITY,
+    NONE,
+    WHILE_IT_PAYS,
+    State,
+)
 from solver.native.kernels.words import lowest_bit
 
 _FAVOURED_SHARE = 10
@@ -76,7 +83,9 @@ def _set_learning(state: State, learning: bool) -> None:
     counters.learning = learning
     # The order in which a model is written often suits it best, so an optimisation tries that too.
     tries_order = counters.cost != NONE and counters.plain_runs % 2 == 1 and not learning
-    counters.in_order = counters.order == BY_PRIORITY or (tries_order and counters.order == BY_CONFLICTS)
+    counters.in_order = counters.order == BY_PRIORITY or (
+        tries_order and counters.order == BY_CONFLICTS
+    )
     counters.weights_at = state.variables.size * learning
     set_depth(state, counters.depth)
     forget_choices(state)

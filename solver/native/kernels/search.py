@@ -37,7 +37,7 @@ from solver.native.kernels.state import (
 )
 from solver.native.kernels.values import choose_values
 
-_USUAL_FAILURES = 8  # Between answers. So few say nothing of where the search is hard.
+_USUAL_FAILURES = 16  # Between answers. So few say nothing of where the search is hard.
 _STEADY_STEPS = 8
 
 
@@ -105,7 +105,11 @@ def _recover(state: State) -> bool:
         return _learn(state) or _backtrack(state)
     if counters.probing or counters.recent_failures > _USUAL_FAILURES:
         bump_cause(state)
-    chasing = counters.probing and counters.order == BY_CONFLICTS and not (counters.learning or counters.in_order)
+    chasing = (
+        counters.probing
+        and counters.order == BY_CONFLICTS
+        and not (counters.learning or counters.in_order)
+    )
     if chasing and counters.last_conflict == NONE and counters.depth > 0:
         counters.last_conflict = state.decisions[counters.depth - 1].variable
     return _backtrack(state)
