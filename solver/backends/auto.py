@@ -26,7 +26,7 @@ from solver.model import Check, Model, Table
 from solver.native import engine as native
 
 HEAD_START_SECONDS = 0.1
-_RIVALS = ((1, {"lean": True}), (3, {}))  # When each joins, in head starts, and its options.
+_RIVALS = ((1, {"lean": True}), (3, {"lean": False}))  # Each joins after some head starts.
 # CP-SAT expands a table into clauses, which is slow and takes gigabytes past this size.
 _MOST_TABLE_CELLS = 1_500_000
 _SECONDS_TO_STOP = 0.05
