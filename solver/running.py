@@ -7,8 +7,9 @@ from itertools import islice
 
 import numpy as np
 
-from solver import backends
+from solver import backends, cases, projection
 from solver.backends import Backend, Search
+from solver.backends.improving import with_ceiling
 from solver.batch import Batch
 from solver.outcomes import Objective, Outcome
 from solver.problem import Problem
@@ -18,7 +19,7 @@ def batches(problem: Problem, backend: Backend, search: Search) -> Generator[Bat
     with search.statistics.building():
         model = problem.compiled(search.deadline).model
     domains = [model.domains[number] for number in search.shown]
-    with closing(backends.batches(backend, model, search)) as found:
+    with closing(projection.batches(problem, backend, search)) as found:
         for values in found:
             yield Batch(domains, values)
 
@@ -46,10 +47,17 @@ def optimize_into(
     """Keep the best answer so far, so that a timeout loses nothing."""
     sign = -1 if objective.maximizing else 1
     with search.statistics.building():
-        compiled = Problem(problem.parts, objective.expression * sign).compiled(search.deadline)
-    model, cost = compiled.model, compiled.objective
-    if cost is not None:
-        names = [problem.variables[number].name for number in search.shown]
+        costed = Problem(problem.parts, objective.expression * sign)
+        parts = cases.split(costed, backend, search) or [costed.compiled(search.deadline)]
+    names = [problem.variables[number].name for number in search.shown]
+    for part in parts:
+        model, cost = part.model, part.objective
+        if cost is None:
+            continue
+        if outcome.objective is not None:
+            if sign * outcome.objective <= model.numbers(cost)[0]:
+                continue
+            model = with_ceiling(model, cost, sign * outcome.objective - 1)
         domains = [model.domains[number] for number in search.shown]
         with_cost = replace(search, shown=(*search.shown, cost))
         with closing(backends.improvements(backend, model, with_cost)) as rows:

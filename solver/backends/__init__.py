@@ -11,7 +11,7 @@ from solver.backends.protocol import Backend, Packed, Search, Statistics, arrays
 from solver.labels import Ranks
 from solver.model import Model
 
-__all__ = ["Backend", "Search", "Statistics"]
+__all__ = ["Backend", "Packed", "Search", "Statistics"]
 
 _NATIVE_OPTIONS = {
     "order": ("wdeg", "ff", "input", "random"),
@@ -54,6 +54,11 @@ def require_known(backend: str | Backend, options: Mapping[str, Any] | None = No
 
 def name_of(backend: str | Backend) -> str:
     return backend if isinstance(backend, str) else getattr(backend, "name", type(backend).__name__)
+
+
+def is_ours(backend: Backend) -> bool:
+    """Whether a loaded backend runs the native engine."""
+    return getattr(backend, "__name__", None) in (_BUILT_IN["auto"][0], _BUILT_IN["native"][0])
 
 
 def load(backend: str | Backend) -> Backend:

@@ -28,6 +28,7 @@ from solver.native.kernels.state import (
     PACKED,
     PAUSED,
     PRODUCT,
+    SPARSE_SET,
     VARIABLES,
     Record,
     State,
@@ -80,6 +81,8 @@ def _announce_change(state: State, number: int) -> bool:
         lost &= ~state.cells[number]
         if not propagate_arcs(state, number):
             return False
+    elif state.kinds[number] == SPARSE_SET:  # Its clauses are about decisions, which fix it.
+        lost = variable.watched if state.cells[number] == 1 else 0
     if lost != 0 and not propagate_clauses(state, variable.heads_at, lost):
         return False
     state.counters.work += variable.watch_stop - variable.watch_start
