@@ -1,6 +1,7 @@
 """Large queries, large relations and explanations, at a usual size and at ten times that.
 
 Usage: python benchmarks/scaling.py [WORD], to run only the jobs whose names have that word.
+All of them take several minutes.
 Each job is a function of the size that prepares its input and returns our run and a peer's.
 """
 
@@ -9,7 +10,7 @@ import csv
 import operator
 import sqlite3
 from collections import deque
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -73,14 +74,24 @@ def edges(size, text):
     return [(f"n{a}", f"n{b}") for a, b in pairs] if text else list(map(tuple, pairs))
 
 
-def lookups(goal, sql, text, size):
-    """Small queries on one relation, after the first has made any index."""
+@cache
+def graph(size, text):
+    """The same rows as a relation and in a database, and some nodes to ask about."""
     rows = edges(size, text)
-    edge, nodes = Relation("edge", rows), [row[0] for row in rows[:LOOKUPS]]
+    return Relation("edge", rows), indexed(rows), [row[0] for row in rows[:LOOKUPS]]
+
+
+def indexed(rows):
     database = sqlite3.connect(":memory:")
     database.execute("create table edge (a, b, primary key (a, b)) without rowid")
     database.executemany("insert or ignore into edge values (?, ?)", rows)
     database.execute("create index backwards on edge (b)")
+    return database
+
+
+def lookups(goal, sql, text, size):
+    """Small queries on one relation, after the first has made any index."""
+    edge, database, nodes = graph(size, text)
 
     def ours(node):
         return [answer.values() for answer in query(goal(edge, node, *variables("x y")))]
@@ -114,9 +125,7 @@ def closure(size):
     """A random tree, whose closure has about ten rows for each of its own."""
     children = np.arange(1, size + 1)
     rows = np.column_stack([np.random.default_rng(0).integers(children), children])
-    database = sqlite3.connect(":memory:")
-    database.execute("create table edge (a, b, primary key (a, b)) without rowid")
-    database.executemany("insert into edge values (?, ?)", rows.tolist())
+    database = indexed(rows.tolist())
     sql = """with recursive path as (
         select a, b from edge union select path.a, edge.b from path join edge on path.b = edge.a
     ) select count(*) from path"""
