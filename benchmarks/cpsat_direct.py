@@ -24,20 +24,28 @@ COMPARE = {
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
-def solve(asked, setting, timeout):
-    """The status and the objective, as `Query.run` gives them."""
-    model = DirectModel(asked)
-    solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1
-    solver.parameters.max_time_in_seconds = timeout
-    for name, value in SETTINGS[setting].items():
+class Counter(cp_model.CpSolverSolutionCallback):
+    count = 0
+
+    def on_solution_callback(self):
+        self.count += 1
+
+
+def solve(asked, setting, timeout, *, count=False):
+    """The status as `Query.run` gives it, and the objective or the count."""
+    model, solver = DirectModel(asked), cp_model.CpSolver()
+    counter = Counter() if count else None
+    parameters = {"num_workers": 1, "max_time_in_seconds": timeout, **SETTINGS[setting]}
+    for name, value in {"enumerate_all_solutions": count, **parameters}.items():
         setattr(solver.parameters, name, value)
-    status = solver.solve(model.problem)
+    status = solver.solve(model.problem, counter)
     if status == cp_model.MODEL_INVALID:
         raise ValueError(model.problem.validate())
-    if status != cp_model.OPTIMAL:
-        return "unsat" if status == cp_model.INFEASIBLE else "timeout", None
-    return ("optimal", round(solver.objective_value)) if asked.objective else ("sat", None)
+    if status not in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
+        return "timeout", None
+    if status == cp_model.OPTIMAL and asked.objective:
+        return "optimal", round(solver.objective_value)
+    return "sat" if status == cp_model.OPTIMAL else "unsat", counter and counter.count
 
 
 class DirectModel:

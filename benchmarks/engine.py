@@ -52,9 +52,9 @@ def key_column(count):
 
 
 def endless_queries():
-    birds = [Var(f"pigeon{number}", range(29)) for number in range(30)]
-    same = Relation("same", [(hole, hole) for hole in range(29)])
-    yield "30 pigeons in 29 holes", query(*(~same(*pair) for pair in combinations(birds, 2)))
+    birds = [Var(f"pigeon{number}", range(69)) for number in range(70)]
+    same = Relation("same", [(hole, hole) for hole in range(69)])
+    yield "70 pigeons in 69 holes", query(*(~same(*pair) for pair in combinations(birds, 2)))
     free = Var("free", range(10**9))
     yield "1,000,000 rows and a free variable", keyed_query(keyed_rows(10**6)).where(free)
 

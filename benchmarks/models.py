@@ -1,4 +1,4 @@
-"""The same models on every backend, timed from the query to the count or the optimum.
+"""Models in our language, timed from the query to the count or the optimum, beside direct peers.
 
 Usage: python benchmarks/models.py DATA, where DATA/glyphs/words.txt exists.
 """
@@ -8,13 +8,14 @@ from functools import partial
 from itertools import combinations, pairwise
 from pathlib import Path
 
+import constraint
+import cpsat_direct
 import numpy as np
-from measure import print_table, seconds
+from measure import print_table, ratio, seconds, shortest_times
 
 from solver import Relation, Var, all_different, backends, maximum, query
 
-TIMEOUT = 10
-OURS, PEERS = ("auto", "native"), ("cpsat", "python-constraint", "dfs")
+CAP = 10
 
 
 def queens(size):
@@ -37,10 +38,16 @@ def golomb_ruler(marks):
     return query(mark[0] == 0, rising, all_different(gaps)).minimizing(mark[-1])
 
 
-def knapsack(seed, count):
-    weights, values = np.random.default_rng(seed).integers(10, 100, size=(2, count))
+def knapsack(seed, count, dimensions=1):
+    values, *weights = np.random.default_rng(seed).integers(10, 100, size=(1 + dimensions, count))
     taken = Var.array("taken", count, range(2))
-    return query(taken @ weights <= weights.sum() // 3).maximizing(taken @ values)
+    return query(taken @ each <= each.sum() // 3 for each in weights).maximizing(taken @ values)
+
+
+def independent_set(seed, count):
+    random, chosen = np.random.default_rng(seed), Var.array("chosen", count, range(2))
+    edges = (a + b <= 1 for a, b in combinations(chosen, 2) if random.random() < 0.1)
+    return query(chosen, edges).maximizing(sum(chosen))
 
 
 def job_shop(seed, side):
@@ -58,9 +65,9 @@ def job_shop(seed, side):
 
 
 def word_grid(words, height, width):
-    cells = np.array([[Var(f"cell[{r}][{c}]") for c in range(width)] for r in range(height)])
+    cells = Var.array("cell", (height, width), range(ord("a"), ord("z") + 1))
     word = {
-        length: Relation("word", [tuple(word) for word in words if len(word) == length])
+        length: Relation("word", [tuple(word.encode()) for word in words if len(word) == length])
         for length in (height, width)
     }
     return query(*(word[len(line)](*line) for line in (*cells, *cells.T)))
@@ -75,31 +82,53 @@ def random_tables(seed, variable_count, labels, table_count, arity, rows):
     return query(*(table(*random.choice(unknowns, arity, replace=False)) for table in tables))
 
 
-def timed(build, backend):
-    """The optimum or the count, and its time; None for both after a timeout."""
-
-    def run():
-        asked = build().using(backend, timeout=TIMEOUT)
-        return asked.run() if asked.objective else asked.run(limit=0, count=True)
-
-    backends.load(backend)
-    outcome, time = seconds(run)
-    if outcome.status == "timeout":
-        return None, None
-    return (outcome.count if outcome.objective is None else outcome.objective), time
+def ours(asked, backend):
+    asked = asked.using(backend, timeout=CAP)
+    outcome = asked.run() if asked.objective else asked.run(limit=0, count=True)
+    return outcome.status, outcome.objective if asked.objective else outcome.count
 
 
 def compare(name, build):
-    results, times = zip(*(timed(build, backend) for backend in OURS + PEERS), strict=True)
-    found = set(results) - {None}
+    runs = {backend: partial(ours, build(), backend) for backend in ("native", "auto")}
+    results = {backend: seconds(run) for backend, run in runs.items()}
+    best, asked = CAP, build()
+    for setting in cpsat_direct.SETTINGS:
+        run = partial(cpsat_direct.solve, asked, setting, best, count=not asked.objective)
+        results[setting] = (status, _), time = seconds(run)
+        best = best if status == "timeout" else min(best, time)
+    found = {figure for (status, figure), _ in results.values() if status != "timeout"}
     if len(found) > 1:
-        raise SystemExit(f"the backends disagree on {name}: {results}")
-    _, native, *peers = (time or TIMEOUT for time in times)
-    bound = "under " if times[1] is None else "" if any(times[2:]) else "over "
-    ratio = min(peers) / native
-    cells = (f"{time:.3f}" if time else "-" for time in times)
-    rounded = f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.2g}"
-    return name, f"{found.pop():,}" if found else "-", *cells, f"{bound}{rounded}x"
+        raise SystemExit(f"the solvers disagree on {name}: {results}")
+    native, auto = (min(CAP, results[backend][1]) for backend in runs)
+    cells = (f"{time:.3f}" if time < CAP else "-" for time in (native, auto, best))
+    bound = "under " if native == CAP else "over " if best == CAP else ""
+    return name, f"{found.pop():,}" if found else "-", *cells, bound + ratio(best / native)
+
+
+def peer_queens(size):
+    problem = constraint.Problem()
+    problem.addVariables(range(size), range(size))
+    for one, other in combinations(range(size), 2):
+        problem.addConstraint(
+            lambda a, b, gap=other - one: a != b and abs(a - b) != gap, (one, other)
+        )
+    return problem.getSolutions()
+
+
+def listing(words):
+    answers, peer = seconds(partial(peer_queens, 12))
+    runs = {
+        "queens": lambda: list(queens(12).using("native")),
+        "grid": lambda: word_grid(words, 4, 5).using("native").count(),
+    }
+    if len(runs["queens"]()) != len(answers):
+        raise SystemExit("the solvers disagree on 12 queens")
+    times, count = shortest_times(runs), runs["grid"]()
+    print(
+        f"12 queens: {len(answers):,} answers in {times['queens']:.2f} s, "
+        f"{ratio(peer / times['queens'])} python-constraint's {peer:.1f} s\n"
+        f"4x5 word grid: {count:,} answers, {count / times['grid']:,.0f} a second"
+    )
 
 
 def main():
@@ -108,8 +137,9 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     words = (options.data / "glyphs" / "words.txt").read_text(encoding="utf-8").split()
+    backends.load("auto")
+    listing(words)
     models = {
-        "2x5 word grid": partial(word_grid, words, 2, 5),
         "3x4 word grid": partial(word_grid, words, 3, 4),
         "160 random pairs": partial(random_tables, options.seed, 35, 15, 160, 2, 190),
         "50 random triples": partial(random_tables, options.seed, 25, 8, 50, 3, 220),
@@ -118,12 +148,14 @@ def main():
         "11 queens": partial(queens, 11),
         "4x4 magic squares": partial(magic_square, 4),
         "shortest ruler of 8 marks": partial(golomb_ruler, 8),
-        "best knapsack of 20": partial(knapsack, options.seed, 20),
+        "shortest ruler of 9 marks": partial(golomb_ruler, 9),
         "best knapsack of 60": partial(knapsack, options.seed, 60),
+        "best knapsack of 50 in 5 dimensions": partial(knapsack, options.seed, 50, 5),
+        "largest independent set of 70": partial(independent_set, options.seed, 70),
         "best 6x6 job shop": partial(job_shop, options.seed, 6),
         "best 10x10 job shop": partial(job_shop, options.seed, 10),
     }
-    header = ("Model", "Result", *OURS, *PEERS, "native against the best peer")
+    header = ("Model", "Result", "native", "auto", "CP-SAT", "native against CP-SAT")
     print_table(header, [compare(name, build) for name, build in models.items()])
 
 
