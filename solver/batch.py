@@ -1,9 +1,9 @@
 """Answers in bulk, and the forms that they can take."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import count, repeat
 from operator import setitem
 from typing import Any
 
@@ -32,19 +32,22 @@ class Batch:
         return np.asarray(self._found)
 
     def answers(self, names: Iterable[str]) -> Iterable[Answer]:
-        positions = {name: position for position, name in enumerate(names)}
-        rows = self._rows() if positions else [()] * len(self)
-        return map(Answer, repeat(positions), rows)
+        return map(Answer, repeat(dict(zip(names, count()))), map(tuple, self.array().tolist()))
 
     def write_labels(self, labels: NDArray[Any]) -> None:
         if isinstance(self._found, Packed) and labels.dtype == np.int64:
             self._found.write_numbers(labels)
             return
-        for position, (domain, values) in enumerate(zip(self.domains, self.values.T, strict=True)):
+        columns: defaultdict[Labels, list[int]] = defaultdict(list)
+        for position, domain in enumerate(self.domains):
+            columns[domain].append(position)
+        for domain, positions in columns.items():
+            values = self.values[:, positions]
             if isinstance(domain, Ascending):
-                labels[:, position] = domain.values_at(values)
+                labels[:, positions] = domain.values_at(values)
             else:
-                labels[:, position] = np.fromiter(domain.at(values), object)
+                found = np.fromiter(domain.at(values.ravel()), object, values.size)
+                labels[:, positions] = found.reshape(values.shape)
 
     def array(self) -> NDArray[Any]:
         return joined([self])
@@ -69,15 +72,11 @@ class Batch:
                 starts, done = rows, level + 1
         return made
 
-    def _rows(self) -> Iterable[tuple[Any, ...]]:
-        pairs = zip(self.domains, self.values.T, strict=True)
-        return zip(*(domain.at(values) for domain, values in pairs), strict=True)
-
 
 def joined(batches: Sequence[Batch]) -> NDArray[Any]:
     """The labels of one or more batches: int64 if they are all integers, and else objects."""
     domains = batches[0].domains
-    plain = all(isinstance(domain, Ascending) for domain in domains)
+    plain = all(isinstance(domain, Ascending) for domain in set(domains))
     labels = np.empty((sum(map(len, batches)), len(domains)), np.int64 if plain else object)
     start = 0
     for batch in batches:

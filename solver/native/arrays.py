@@ -8,7 +8,7 @@ from solver.native.kernels import state as kinds
 from solver.native.kernels.clauses import LITERALS
 from solver.native.kernels.decisions import MOST_NOGOOD_DEPTH
 from solver.native.kernels.lanes import LANE_COUNT
-from solver.native.kernels.state import NONE, WORD_BITS, State, Words
+from solver.native.kernels.state import NONE, WORD_BITS, Records, State, Words
 
 _WRITES_PER_CHANGE = 16
 _MOST_HALVINGS = 64
@@ -64,7 +64,7 @@ def with_planned_arrays(state: State) -> State:
 
 
 def working_copy(layout: State) -> State:
-    sizes, count, counters = _sizes(layout), layout.variables.size, layout.counters.copy()
+    sizes, count, counters = _sizes(layout), layout.variables.size, copy_records(layout.counters)
     slots, values = 3 * count + 1, max(sizes["widest_set"], 2 * WORD_BITS)
     scope, depth = sizes["widest_scope"] + 1, count + 1 + _MOST_HALVINGS * sizes["intervals"]
     # One step changes each of the bits, each variable or each of one variable's columns.
@@ -75,12 +75,11 @@ def working_copy(layout: State) -> State:
     counters["packed_top"], counters["packed_limit"] = sizes["packed"], 3 * sizes["packed"]
     slot_records = np.zeros(slots, kinds.SLOT)
     slot_records["latest"] = NONE
-    copied = ("cells", "members", "places", "variables", "rings", "queue", "queued")
     return layout._replace(
         counters=counters,
         trail=np.empty(2 * headroom, np.int64),
         residues=np.zeros(sizes["residues"], np.int32),
-        credits=np.zeros(layout.constraints.size, np.int32),
+        credits=np.zeros(layout.columns.size, np.int32),
         decisions=np.empty(depth, kinds.DECISION),
         refutations=np.empty(_MOST_REFUTATIONS, kinds.REFUTATION),
         weights=np.concatenate([layout.weights] * 2),
@@ -99,7 +98,13 @@ def working_copy(layout: State) -> State:
         chosen=np.empty(scope, np.int64),
         extents=np.zeros(scope + LANE_COUNT, np.int64),
         listed_rows=np.empty(sizes["most_rows"], np.int32),
-        **{name: getattr(layout, name).copy() for name in copied},
+        variables=copy_records(layout.variables),
+        rings=copy_records(layout.rings),
+        cells=layout.cells.copy(),
+        members=layout.members.copy(),
+        places=layout.places.copy(),
+        queue=layout.queue.copy(),
+        queued=layout.queued.copy(),
     )
 
 
@@ -115,6 +120,11 @@ def with_more_room(state: State) -> State:
     counters[limit] += stack.size
     stack = _extended(stack, stack.size)
     return state._replace(**{name: stack})
+
+
+def copy_records(records: Records) -> Records:
+    """NumPy's own copy goes field by field, which takes longer than a small search does."""
+    return np.ndarray(records.shape, records.dtype, bytearray(records.tobytes()))
 
 
 def _extended(words: Words, room: int) -> Words:

@@ -7,7 +7,7 @@ from solver.model import Model
 from solver.native.kernels import state as codes
 from solver.native.kernels.state import State
 
-_FIRST_PLAIN_RUN = 100  # In failures.
+_FIRST_PLAIN_RUN = 30  # In failures.
 _FIRST_LEARNING_RUN = 50
 _FAILURES_BEFORE_PROBING = (1000, 32)  # With no hidden variables, and with some.
 _CLAUSES_BEFORE_TIDYING = 2000

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from solver.deadline import Deadline
 from solver.labels import Integers, Labels, Range
 from solver.model import AllDifferent, Constraint, Linear, Model, Product, Table
-from solver.native.arrays import BLANK, with_planned_arrays
+from solver.native.arrays import BLANK, copy_records, with_planned_arrays
 from solver.native.distinct import spread_of
 from solver.native.kernels import state as kinds
 from solver.native.kernels.filling import fill
@@ -93,8 +93,8 @@ class _Layout:
                 constraints[name][len(tables) :] = values
             columns["constant"][constraints["column_start"][len(tables)] :][: flat.size] = flat
         return BLANK._replace(
-            counters=BLANK.counters.copy(),
-            sizes=BLANK.sizes.copy(),
+            counters=copy_records(BLANK.counters),
+            sizes=copy_records(BLANK.sizes),
             variables=self._variables,
             kinds=self._kinds,
             constraints=constraints,

@@ -3,9 +3,10 @@
 A literal is a slot and a word. On bits, it says that the variable has one of the word's values.
 On an end, it says that the variable can have a value beyond where the word would put that end.
 
-`clauses` starts with the heads of the lists of watches, one for each value or end. A clause follows
-at an even address: the next watch and the head for each of its two sides, its size, its life, and
-its literals. A watch is a clause's address plus a side, and looks after the literal at that place.
+`clauses` starts with the heads of the lists of watches: one for each end, one for losing each value
+and, for literals that lack just one value, one for being fixed to it. A clause follows at an even
+address: the next watch and the head for each of its two sides, its size, its life, and its
+literals. A watch is a clause's address plus a side, and looks after the literal at that place.
 """
 
 from solver.native.kernels.bounds import keep_between
@@ -13,7 +14,7 @@ from solver.native.kernels.domains import keep_bits
 from solver.native.kernels.events import rules_out
 from solver.native.kernels.jit import kernel, subroutine
 from solver.native.kernels.state import BY_CLAUSE, NONE, State
-from solver.native.kernels.words import lowest_bit, without_lowest
+from solver.native.kernels.words import bits_up_to, lowest_bit, without_lowest
 
 _HEAD, SIZE, LIFE, LITERALS = 2, 4, 5, 6
 FOREVER = 2**62
@@ -88,14 +89,17 @@ def _find_literal(state: State, watch: int, start: int) -> int:
         clauses[at], slot = slot, clauses[at]
         clauses[at + 1], word = word, clauses[at + 1]
         clauses[own_at], clauses[own_at + 1] = slot, word
-    return head_for(state, slot, state.cells[slot] & word)
+    return head_for(state, slot, word, state.cells[slot])
 
 
 @kernel
-def head_for(state: State, slot: int, values: int) -> int:
-    """The list for an end, or for one of some values."""
-    variable = state.variables[owner_of(state, slot)]
-    place = lowest_bit(values) if slot < state.variables.size else slot & 1
+def head_for(state: State, slot: int, word: int, content: int) -> int:
+    """The list to watch a literal on, given a content of its slot that does not make it false."""
+    variable, place = state.variables[owner_of(state, slot)], slot & 1
+    if slot < state.variables.size:
+        place, others = lowest_bit(word & content), bits_up_to(variable.label_count - 1) & ~word
+        if variable.label_count > 2 and others != 0 and without_lowest(others) == 0:
+            return variable.heads_at + variable.label_count + lowest_bit(others)
     variable.watched |= 1 << place
     return variable.heads_at + place
 

@@ -176,9 +176,9 @@ def write_clause(state: State, turning_point: int) -> tuple[int, int, int]:
     second = state.blamed_slots[0]
     word = state.slots[second].word
     if newest == NONE:
-        return counters.anchor, life, head_for(state, second, word)
+        return counters.anchor, life, head_for(state, second, word, word)
     event = state.events[newest]
-    return event.depth, life, head_for(state, second, word & event.before)
+    return event.depth, life, head_for(state, second, word, event.before)
 
 
 @kernel

@@ -5,22 +5,18 @@ It has at most 64 numbers, counted from the constraint's low. `extents` has each
 """
 
 from solver.native.kernels.bounds import number_of
+from solver.native.kernels.credit import settle, sits_out
 from solver.native.kernels.domains import keep_bits
 from solver.native.kernels.jit import kernel, subroutine
 from solver.native.kernels.state import NONE, WORD_BITS, Record, State
 from solver.native.kernels.words import lowest_bit, without_lowest
 
-_REWARD, _MOST_CREDIT = 24, 1000
-_TURNS_SAT_OUT = 32
+_REWARD = 24
 
 
 @subroutine
 def propagate_matching(state: State, matching: Record) -> bool:
-    """One that seldom finds anything sits most turns out, since it only speeds the search up."""
-    number = state.counters.running
-    credit = state.credits[number]
-    if credit < 0 and state.counters.depth > 0:
-        state.credits[number] += 1
+    if sits_out(state, matching.column_start, 0):
         return True
     for position in range(matching.column_start, matching.column_stop):
         offer(state, matching, position, state.cells[state.columns[position].variable])
@@ -28,10 +24,8 @@ def propagate_matching(state: State, matching: Record) -> bool:
     holds = find_shortage(state, matching) == 0
     if holds:
         _keep_components(state, matching)
-    if holds and state.counters.trail_top == trail_top:
-        state.credits[number] = credit - 1 if credit > 0 else -_TURNS_SAT_OUT
-    else:
-        state.credits[number] = min(credit + _REWARD, _MOST_CREDIT)
+    has_found = not holds or state.counters.trail_top != trail_top
+    settle(state, matching.column_start, 0, _REWARD * has_found)
     return holds
 
 

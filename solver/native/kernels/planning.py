@@ -65,7 +65,7 @@ def _plan_variables(state: State) -> None:
         variable.choice_at = counters.choices_at + number // counters.block_size
         variable.pushes_at = _take_cells(state, 2) if kind == INTERVAL else counters.unseen_at
         variable.first, variable.heads_at = sizes.members, sizes.heads
-        sizes.heads += variable.label_count if kind == BITS else 2
+        sizes.heads += 2 * (variable.label_count if kind == BITS else 1)
         sizes.intervals += kind == INTERVAL
         if kind == SPARSE_SET:
             sizes.members += variable.label_count

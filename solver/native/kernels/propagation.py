@@ -35,6 +35,7 @@ from solver.native.kernels.state import (
 )
 from solver.native.kernels.tables import propagate_table
 from solver.native.kernels.trail import write
+from solver.native.kernels.words import lowest_bit, without_lowest
 
 
 @subroutine
@@ -81,6 +82,11 @@ def _announce_change(state: State, number: int) -> bool:
         lost &= ~state.cells[number]
         if not propagate_arcs(state, number):
             return False
+        if variable.label_count > 2 and without_lowest(state.cells[number]) == 0:
+            heads_at = variable.heads_at + variable.label_count
+            is_watched = state.clauses[heads_at + lowest_bit(state.cells[number])] != NONE
+            if is_watched and not propagate_clauses(state, heads_at, state.cells[number]):
+                return False
     elif state.kinds[number] == SPARSE_SET:  # Its clauses are about decisions, which fix it.
         lost = variable.watched if state.cells[number] == 1 else 0
     if lost != 0 and not propagate_clauses(state, variable.heads_at, lost):

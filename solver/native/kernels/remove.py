@@ -14,7 +14,7 @@ from solver.native.kernels.words import count_ones, lowest_bit, without_lowest
 _ROWS_PER_LIVE_WORD = 8
 # Vector instructions go through this many adjacent words in the time of one scattered word.
 _SPARSE = 16
-_FEW_MASKS = 8
+_FEW_MASKS = 1
 
 
 @kernel

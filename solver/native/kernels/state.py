@@ -63,8 +63,8 @@ VARIABLE = _record(
     "arc_start",
     "arc_middle",  # the arcs from here on can narrow nothing until it is fixed
     "arc_stop",
-    "heads_at",  # in clauses: the first watch on each of its values, or else on each end
-    "watched",  # a bit for each of those that may have a watch
+    "heads_at",  # in clauses: its lists of watches
+    "watched",  # a bit for each value or end whose loss may be watched
     "lost",  # likewise, for those that have gone since it was last announced
     "in_clause",  # whether one of the model's tables on it has become a clause
     "phase",  # the value that it last had
@@ -243,7 +243,7 @@ class State(NamedTuple):
     queue: Indexes
     queued: Indexes  # a flag for each variable, and then for each constraint
     residues: Indexes
-    credits: Indexes  # how well each matching has paid of late
+    credits: Indexes  # how well some propagation has paid of late; its account is a column
     # Search.
     decisions: Records
     refutations: Records

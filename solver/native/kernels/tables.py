@@ -1,16 +1,49 @@
 """A table's turn: REMOVE, then assignment. This is Compact-Table (Demeulenaere et al., 2016)."""
 
 from solver.native.kernels.assignment import drop_forbidden, find_supported
+from solver.native.kernels.credit import settle, sits_out
 from solver.native.kernels.domains import keep_extent, size_of
 from solver.native.kernels.jit import kernel, subroutine
 from solver.native.kernels.remove import choose_changed, remove
-from solver.native.kernels.state import ALLOWING, NONE, UNSEEN, WORD_BITS, Record, State
+from solver.native.kernels.state import (
+    ALLOWING,
+    BY_ROWS,
+    NONE,
+    UNSEEN,
+    VARIABLES,
+    WORD_BITS,
+    Record,
+    State,
+)
 from solver.native.kernels.trail import write
+
+_FEW_WORDS = 16
+_OVERDRAFT, _REWARD = 200, 50
+
+
+@kernel
+def propagate_table(state: State, table: Record, enforced: bool) -> bool:
+    """Return whether it still can hold. While it is not enforced, it narrows nothing.
+
+    Long tables of the same facts share an account for each number of open columns.
+    """
+    counters, unfixed = state.counters, 0
+    if table.word_count > _FEW_WORDS and table.guard == NONE and counters.value_order != BY_ROWS:
+        for position in range(table.column_start, table.column_stop):
+            unfixed += size_of(state, state.columns[position].variable) > 1
+    account = state.constraints[table.twin].column_start + unfixed - 1
+    if unfixed > 2 and sits_out(state, account, _OVERDRAFT):
+        return True
+    changes = state.rings[VARIABLES].tail
+    holds = _take_turn(state, table, enforced)
+    if unfixed > 2:
+        has_found = not holds or state.rings[VARIABLES].tail != changes
+        settle(state, account, _OVERDRAFT, _REWARD * has_found)
+    return holds
 
 
 @subroutine
-def propagate_table(state: State, table: Record, enforced: bool) -> bool:
-    """Return whether it still can hold. While it is not enforced, it narrows nothing."""
+def _take_turn(state: State, table: Record, enforced: bool) -> bool:
     changed, trail_top = choose_changed(state, table), state.counters.trail_top
     live = remove(state, table, changed)
     write(state, table.live_at, live)
