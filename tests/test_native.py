@@ -3,7 +3,7 @@
 import signal
 import threading
 import tracemalloc
-from itertools import pairwise, product
+from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
@@ -126,3 +126,69 @@ def test_a_key_column_takes_memory_in_proportion():
             tracemalloc.stop()
 
     assert peak_bytes(200_000) < 12 * peak_bytes(20_000)
+
+
+def test_learning_refutes_a_ring_of_parities():
+    count = 60
+    bit = Var.array("bit", 3 * count, range(2))
+    even, odd = (
+        Relation("parity", [row for row in product(range(2), repeat=3) if sum(row) % 2 == rest])
+        for rest in range(2)
+    )
+    # Each bit is in two of the goals, so their parities cannot add up to an odd number.
+    rungs = [*bit[2 * count :], *bit[2 * count :][::-1]]
+    goals = [
+        (even if at else odd)(bit[at], bit[(at + 1) % (2 * count)], rung)
+        for at, rung in enumerate(rungs)
+    ]
+    outcome = query(goals).using("native", timeout=60).run()
+    assert (outcome.status, outcome.statistics.failures < 10_000) == ("unsat", True)
+
+
+@pytest.mark.parametrize("step", [1, 100])
+def test_a_clique_of_pairs_is_refuted_by_counting(step):
+    birds = Var.array("bird", 40, range(0, 39 * step, step))
+    outcome = query(a != b for a, b in combinations(birds, 2)).using("native", timeout=60).run()
+    assert (outcome.status, outcome.statistics.failures < 100_000) == ("unsat", True)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_knapsacks_match_dynamic_programming(seed):
+    weights, values = np.random.default_rng(seed).integers(-5, 60, size=(2, 50))
+    weights, room = abs(weights), 400 + seed
+    best = np.zeros(room + 1, int)
+    for weight, value in zip(weights.repeat(2), values.repeat(2), strict=True):
+        best[weight:] = np.maximum(best[weight:], best[: room + 1 - weight] + value)
+    taken = Var.array("taken", 50, range(3))
+    asked = query(taken @ weights <= room).using("native", timeout=60)
+    assert asked.maximize(taken @ values).value == best[-1]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_long_tables_that_sit_out_still_hold(seed):
+    random, bits = np.random.default_rng(seed), Var.array("bit", 15, range(2))
+    every = np.array(list(product(range(2), repeat=15)))
+    allowed = random.random((2,) * 11) < 0.8
+    relation, holds, goals = Relation("r", np.argwhere(allowed)), True, []
+    for _table in range(30):
+        scope = random.choice(15, 11, replace=False)
+        goals.append(relation(*bits[scope]))
+        holds &= allowed[tuple(every[:, scope].T)]
+    assert sorted(query(bits, goals).using("native").to_array().tolist()) == every[holds].tolist()
+
+
+def test_free_variables_are_counted_and_listed_in_full():
+    sizes = [64, 3, 63, 2, 5]
+    terms = [Var(f"v{number}", range(0, 2 * size, 2)) for number, size in enumerate(sizes)]
+    asked = query(terms, terms[1] < terms[4]).using("native")
+    expected = [
+        row for row in product(*(range(0, 2 * size, 2) for size in sizes)) if row[1] < row[4]
+    ]
+    assert sorted(map(tuple, asked.to_array().tolist())) == expected
+    outcome = asked.run(limit=0, count=True)
+    assert (outcome.count, outcome.statistics.nodes < len(expected) / 100) == (len(expected), True)
+
+
+def test_a_query_has_no_truth_value():
+    with pytest.raises(TypeError, match=r"\.first\(\)"):
+        bool(query(Var("x", range(3)) > 5))

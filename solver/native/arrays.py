@@ -37,7 +37,7 @@ BLANK = State(**{name: np.zeros(0, kind) for name, kind in _TYPES.items()})._rep
     counters=np.zeros((), kinds.COUNTERS), sizes=np.zeros((), kinds.SIZES)
 )
 """A state that shows Numba the types."""
-BLANK.counters[["asked", "last_conflict", "cost", "bump"]] = NONE, NONE, NONE, 1.0
+BLANK.counters[["asked", "last_conflict", "cost", "random", "bump"]] = NONE, NONE, NONE, 1, 1.0
 
 
 def with_planned_arrays(state: State) -> State:

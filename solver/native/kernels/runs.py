@@ -13,15 +13,19 @@ from solver.native.kernels.jit import kernel, subroutine
 from solver.native.kernels.state import (
     ALWAYS,
     BY_CONFLICTS,
+    BY_PHASE,
     BY_PRIORITY,
+    INTERVAL,
     NONE,
     WHILE_IT_PAYS,
     State,
 )
+from solver.native.kernels.values import random_below
 from solver.native.kernels.words import lowest_bit
 
 _FAVOURED_SHARE = 10
 _SHORT_CLAUSE = 24
+_RUNS_BETWEEN_SHUFFLES = 6
 _TIDYING_STEP = 300
 
 
@@ -46,7 +50,18 @@ def restart(state: State) -> None:
         counters.plain_debt -= work * _FAVOURED_SHARE if counters.pays else work
         counters.plain_runs += 1
         counters.plain_length += 1 + counters.plain_length // 8  # So the search stays complete.
+        if counters.plain_runs % _RUNS_BETWEEN_SHUFFLES == 0 and counters.value_order == BY_PHASE:
+            _shuffle_phases(state)
     begin_run(state)
+
+
+@kernel
+def _shuffle_phases(state: State) -> None:
+    """Saved phases can lead every run back to the same dead end."""
+    for number in range(state.variables.size):
+        variable = state.variables[number]
+        if state.kinds[number] != INTERVAL:
+            variable.phase = random_below(state, variable.label_count)
 
 
 @subroutine

@@ -43,7 +43,7 @@ def choose_values(state: State, number: int) -> tuple[int, int]:
     low, high = ends(state, number)
     middle, upper = (low + high) >> 1, order == DOWN
     if order == AT_RANDOM:
-        upper = _random_below(state, 2) == 1
+        upper = random_below(state, 2) == 1
     elif has_phase and phase != low:
         upper = phase > middle
     elif counters.recent_failures == 0 or not is_interval:
@@ -104,7 +104,7 @@ def _packed_value(state: State, watch: Record, row: int) -> int:
 
 
 @kernel
-def _random_below(state: State, bound: int) -> int:
+def random_below(state: State, bound: int) -> int:
     """From the Lehmer generator, which a seed makes the same on every machine."""
     state.counters.random = state.counters.random * _FACTOR % _MODULUS
     return state.counters.random % bound
@@ -119,16 +119,14 @@ def _draw_value(state: State, number: int) -> int:
         watch = state.watches[position]
         if _binds(state, watch):
             if watch.kind == PACKED:
-                value = _packed_value(
-                    state, watch, _random_below(state, state.cells[watch.live_at])
-                )
+                value = _packed_value(state, watch, random_below(state, state.cells[watch.live_at]))
             else:
                 row = _draw_row(state, state.constraints[watch.constraint])
                 value = value_in_row(state, state.columns[watch.column], row)
             if permits(state, number, value):
                 return value
             break
-    place = _random_below(state, size_of(state, number))
+    place = random_below(state, size_of(state, number))
     if state.kinds[number] == BITS:
         return _bit_at(state.cells[number], place)
     return state.members[variable.first + place]
@@ -141,7 +139,7 @@ def _draw_row(state: State, table: Record) -> int:
         candidate = state.members[table.first + place]
         ones = count_ones(state.cells[table.words_at + candidate])
         rows += ones
-        draw = _random_below(state, rows)
+        draw = random_below(state, rows)
         if draw < ones:
             word, skipped = candidate, draw
     return word * WORD_BITS + _bit_at(state.cells[table.words_at + word], skipped)
