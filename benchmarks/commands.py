@@ -2,7 +2,7 @@
 
 python benchmarks/commands.py [--only WORD] [--seed N]
 
-The inputs are made up. Times are processor seconds, so they hold on a busy machine too.
+The inputs are made up. Times are processor seconds, on one thread.
 """
 
 import argparse

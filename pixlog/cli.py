@@ -52,11 +52,3 @@ def _run(arguments: list[str] | None, interrupts: AbstractContextManager[object]
     except MemoryError:
         notice("pixlog: out of memory; use fewer or smaller inputs")
         return UNFINISHED
-
-
-def __getattr__(name: str) -> object:
-    if name != "app":
-        raise AttributeError(f"module 'pixlog.cli' has no attribute {name!r}")
-    from pixlog.commands import app
-
-    return app
