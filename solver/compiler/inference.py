@@ -81,8 +81,9 @@ class Inference:
                     last.append(position)
             elif not self._assume_one(formula):
                 return False
-            for variable, before, _, _ in self.log[mark:]:
-                for other in waiting.get(variable, ()):
+            for variable, before, after, _ in self.log[mark:]:
+                is_news = before is None or 2 * after.size <= before.size
+                for other in waiting.get(variable, ()) if is_news else ():
                     is_leaf = type(formulas[other]) is Leaf
                     worthwhile = before is None or (is_leaf and runs[other] < _MOST_TIGHTENINGS)
                     if worthwhile and not queued[other]:

@@ -15,7 +15,15 @@ from solver.compiler.shapes import LARGEST_GRID, Pattern, Shape, shape_of
 from solver.encoding import encode
 from solver.facts import Facts
 from solver.labels import FEW, Labels
-from solver.language.nodes import Comparison, Disjunction, Expression, Goal, Membership
+from solver.language.nodes import (
+    Comparison,
+    Conjunction,
+    Disjunction,
+    Expression,
+    Goal,
+    Membership,
+    Negation,
+)
 from solver.language.variables import Var
 from solver.language.walking import chain, free_variables, linear_parts
 
@@ -147,6 +155,8 @@ def _without_constants(domains: Sequence[Labels], values: Grid) -> tuple[list[La
 
 def _most_cells(goal: Formula | Goal, domains: Sequence[Labels]) -> int:
     """A linear constraint or a clause is cheap as it is, so only a small table improves on it."""
+    if any(domain.size > FEW for domain in domains) and _is_about_bounds(goal, len(domains) > 1):
+        return 0
     if sum(domain.size > 1 for domain in domains) > 2 and _is_clause(goal):
         return _MOST_CELLS_OF_A_CLAUSE
     node = goal.goal if isinstance(goal, Leaf) else goal
@@ -158,6 +168,18 @@ def _most_cells(goal: Formula | Goal, domains: Sequence[Labels]) -> int:
                 return MOST_CELLS // 4 if equation else WIDE
             return WIDE if equation and len(parts) == 3 else 1
     return MOST_CELLS
+
+
+def _is_about_bounds(goal: Formula | Expression, may_join: bool) -> bool:
+    """Whether it has only linear inequalities, as a schedule does. The search learns from those."""
+    node = goal.goal if isinstance(goal, Leaf) else goal
+    if isinstance(node, Junction | Conjunction | Disjunction | Negation):
+        parts = node.parts if isinstance(node, Junction) else node.operands
+        return may_join and all(_is_about_bounds(part, may_join) for part in parts)
+    if not isinstance(node, Comparison) or node.name in ("==", "!="):
+        return False
+    terms, _ = linear_parts(*((operand, 1) for operand in node.operands))
+    return all(isinstance(term, Var) for term in terms)
 
 
 def _is_clause(goal: Formula | Goal) -> bool:

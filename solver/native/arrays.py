@@ -48,13 +48,13 @@ def with_planned_arrays(state: State) -> State:
     cells = np.zeros(2 * sizes["cells"], np.int64)
     cells[sizes["cells"] :] = NONE
     first, second = 1 << count.bit_length(), 1 << constraints.bit_length()
-    rings = [(0, first - 1, 0, 0), (first, second - 1, 0, 0), (first + second, second - 1, 0, 0)]
+    rings = [(0, first), (first, second), (first + second, second)]
     planned = ("members", "watches", "arcs", "supports", "code_of", "masks", "row_lists")
     return state._replace(
         cells=cells,
         packed=np.zeros(sizes["packed"], np.int64),
         places=np.empty(sizes["members"], np.int32),
-        rings=np.array(rings, kinds.RING),
+        rings=np.array([(start, size - 1, 0, 0, 0) for start, size in rings], kinds.RING),
         queue=np.empty(first + 2 * second, np.int32),
         queued=np.zeros(count + constraints, np.int32),
         weights=np.full(count, _NO_WEIGHT),

@@ -1,7 +1,17 @@
 """What is waiting to propagate. Items are the variables, and after them the constraints."""
 
-from solver.native.kernels.jit import kernel
-from solver.native.kernels.state import CONSTRAINTS, MATCHING, MATCHINGS, NONE, VARIABLES, State
+from solver.native.kernels.jit import kernel, subroutine
+from solver.native.kernels.state import (
+    CONSTRAINTS,
+    MATCHING,
+    MATCHINGS,
+    NONE,
+    VARIABLES,
+    Record,
+    State,
+)
+
+_LONG_ROUND = 128
 
 
 @kernel
@@ -33,10 +43,23 @@ def queue_constraint(state: State, number: int, kind: int, wanted: bool) -> None
 
 @kernel
 def next_constraint(state: State) -> int:
+    ring = state.rings[CONSTRAINTS]
+    if ring.tail - ring.head > _LONG_ROUND and ring.head >= ring.round_end:
+        _begin_round(state, ring)
     item = pop(state, CONSTRAINTS)
     if item == NONE:
         item = pop(state, MATCHINGS)
     return NONE if item == NONE else item - state.variables.size
+
+
+@subroutine
+def _begin_round(state: State, ring: Record) -> None:
+    """Long rounds go back and forth, so that a bound crosses a chain either way in one of them."""
+    ring.round_end = ring.tail
+    for step in range((ring.tail - ring.head) // 2 if ring.head > 0 else 0):
+        one = ring.start + ((ring.head + step) & ring.mask)
+        other = ring.start + ((ring.tail - 1 - step) & ring.mask)
+        state.queue[one], state.queue[other] = state.queue[other], state.queue[one]
 
 
 @kernel

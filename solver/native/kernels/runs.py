@@ -20,7 +20,7 @@ from solver.native.kernels.state import (
     WHILE_IT_PAYS,
     State,
 )
-from solver.native.kernels.values import random_below
+from solver.native.kernels.values import is_in_long_table, random_below
 from solver.native.kernels.words import lowest_bit
 
 _FAVOURED_SHARE = 10
@@ -60,7 +60,9 @@ def _shuffle_phases(state: State) -> None:
     """Saved phases can lead every run back to the same dead end."""
     for number in range(state.variables.size):
         variable = state.variables[number]
-        if state.kinds[number] != INTERVAL:
+        if is_in_long_table(state, variable):
+            variable.phase = NONE  # Its rows are a better guide than chance.
+        elif state.kinds[number] != INTERVAL:
             variable.phase = random_below(state, variable.label_count)
 
 

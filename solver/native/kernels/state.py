@@ -120,7 +120,8 @@ ARC = _record(
     "differs",  # whether the two can never have the same number
 )
 
-RING = _record("start", "mask", "head", "tail")  # In queue; its length is a power of two.
+# A stretch of queue whose length is a power of two. A round is all that waited when it began.
+RING = _record("start", "mask", "head", "tail", "round_end")
 
 # The variable takes a value from low to high. Its alternative is all the other values.
 DECISION = _record("variable", "low", "high", "trail_mark", "packed_mark")

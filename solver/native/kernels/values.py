@@ -71,6 +71,14 @@ def _most_promising(state: State, number: int) -> int:
 
 
 @kernel
+def is_in_long_table(state: State, variable: Record) -> bool:
+    for position in range(variable.watch_start, variable.watch_stop):
+        if state.constraints[state.watches[position].constraint].row_count >= _FEWEST_ROWS:
+            return True
+    return False
+
+
+@kernel
 def _tally_rows(state: State, watch: Record) -> bool:
     """Count each value's live rows in scratch, if this is a long table that can still fail."""
     table, column = state.constraints[watch.constraint], state.columns[watch.column]
