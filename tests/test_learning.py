@@ -11,7 +11,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from solver import Relation, Var, all_different, predicate, query
+from solver import Relation, Var, all_different, any_of, predicate, query
 from solver.native import arrays, engine, labeling, layout
 
 SEEDS = range(150)
@@ -114,7 +114,7 @@ def tight_model(seed):
     return terms, goals, np.array(rows).T
 
 
-@pytest.fixture(params=["bits", "intervals", "sparse sets"], autouse=True)
+@pytest.fixture(params=["bits", "intervals", "sparse sets"])
 def restless(request, monkeypatch):
     """Settings under which a small search restarts, probes, tidies and pauses all the time."""
     monkeypatch.setattr("solver.compiler.predicates.MOST_CALLS", 0)
@@ -128,25 +128,59 @@ def restless(request, monkeypatch):
         monkeypatch.setattr(layout, "_MOST_BITS", 2)
     if request.param == "intervals":
         monkeypatch.setattr(layout, "_affordable", lambda _: 0)
+    return request.param
 
 
-WAYS = [{}, {"learning": True}, {"learning": True, "values": "random", "seed": 1}]
+@pytest.fixture
+def ways(restless):
+    learning = restless != "sparse sets"
+    return [{}, {"learning": learning}, {"learning": learning, "values": "random", "seed": 1}]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_enumeration_matches_brute_force(seed):
+def test_enumeration_matches_brute_force(seed, ways):
     terms, goals, rows = tight_model(seed)
-    for options, shown in product(WAYS, (len(terms), 4)):
+    for options, shown in product(ways, (len(terms), 4)):
         asked = query(terms, goals).select(terms[:shown]).using("native", **options)
         assert sorted(asked.to_array().tolist()) == np.unique(rows[:, :shown], axis=0).tolist()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_optima_match_brute_force(seed):
+def test_optima_match_brute_force(seed, ways):
     terms, goals, rows = tight_model(seed)
     random = Random(seed)
     weights = [random.randint(-30, 30) for _ in terms]
-    for options in WAYS:
+    for options in ways:
         best = query(terms, goals).using("native", **options).minimize(np.dot(terms, weights))
         assert best.value == (min(rows @ weights) if len(rows) else None)
         assert not best.answer or list(best.answer.values()) in rows.tolist()
+
+
+@pytest.mark.usefixtures("restless")
+@pytest.mark.parametrize("restless", ["bits"], indirect=True)
+@pytest.mark.parametrize("seed", range(60))
+def test_hall_sets_explain_soundly(seed):
+    """Too large for brute force, so the oracle is the same search with nothing to explain."""
+    random = Random(seed)
+    size = random.choice([5, 6, 7])
+    labels = (random.sample(range(size), size - random.randint(0, 2)) for _ in range(3 * size + 4))
+    terms = [Var(f"v{number}", each) for number, each in enumerate(labels)]
+    goals = [all_different(random.sample(terms, size - random.randint(0, 1))) for _ in range(7)]
+    goals += [sum(random.sample(terms, 3)) <= 3 * size // 2 + 1 for _ in range(5)]
+    asked = query(terms, goals).select(terms[:4])
+    learning = asked.using("native", learning=True, values="random", seed=seed)
+    plain = asked.using("native", restarts=False)
+    assert sorted(learning.to_array().tolist()) == sorted(plain.to_array().tolist())
+
+
+def test_a_run_that_stops_learning_still_gets_to_the_end():
+    """Bounds that go round in a circle have no explanation, and this is too deep for nogoods."""
+    bits, times = Var.array("bit", 121, range(2)), Var.array("time", 5, range(10**6))
+    goals = [any_of(bits[-1] == 1, *(b < a for b in times if b is not a)) for a in times]
+    asked = query(bits, goals).using("native", order="ff", values="up", learning=True, timeout=60)
+    assert asked.first()[bits[-1]] == 1
+
+
+def test_learning_is_refused_where_it_cannot_be_done():
+    with pytest.raises(ValueError, match="cannot honour learning=True"):
+        query(all_different(Var.array("x", 3, range(100)))).using(learning=True).first()

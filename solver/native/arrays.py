@@ -87,7 +87,9 @@ def working_copy(layout: State) -> State:
         priorities=np.arange(count, dtype=np.int32),
         by_priority=np.arange(count, dtype=np.int32),
         clauses=_extended(layout.clauses, _FIRST_CLAUSE_WORDS + longest_clause),
-        packed=_extended(layout.packed, 2 * sizes["packed"] + sizes["most_packed"] + LANE_COUNT),
+        packed=_extended(
+            layout.packed, 2 * sizes["packed"] + sizes["most_packed_rows"] + LANE_COUNT
+        ),
         events=np.empty(sizes["heads"] + _EVENTS_PER_INTERVAL * sizes["intervals"], kinds.EVENT),
         slots=slot_records,
         reasons=np.empty(longest_clause + 4 * scope + 4, np.int64),

@@ -45,7 +45,7 @@ def solve(model: Model, search: Search) -> Generator[Boxes]:
 def improve(model: Model, search: Search) -> Generator[Ranks]:
     cost = search.shown[-1]
     with search.statistics.building():
-        model, best_high = with_cost_bounds(model, cost)
+        model, best_high = with_cost_bounds(model, cost, search.deadline)
         model = with_cliques(model, shared_layout(model, search.deadline), search.deadline)
     run = _started(model, replace(search, first_only=True))
     run.minimize(cost, best_high)

@@ -11,7 +11,7 @@ _FIRST_PLAIN_RUN = 30  # In failures.
 _FIRST_LEARNING_RUN = 50
 _FAILURES_BEFORE_PROBING = (1000, 32)  # With no hidden variables, and with some.
 _CLAUSES_BEFORE_TIDYING = 2000
-_MOST_IN_BOX = 4096
+_MOST_VALUES_IN_BOX, _NARROW_BOX = 2**17, 16  # So that opening one stays quick.
 _NEVER = 2**60
 _ORDERS = {"wdeg": codes.BY_CONFLICTS, "ff": codes.FIRST_FAIL}
 _VALUE_ORDERS = {
@@ -38,13 +38,19 @@ def configure(state: State, model: Model, search: Search) -> None:
     counters["order"] = _ORDERS.get(order, codes.BY_PRIORITY)
     counters["in_order"] = order not in _ORDERS
     counters["value_order"] = _VALUE_ORDERS[options.get("values")]
-    # A box would break the order that these options ask for.
-    counters["most_in_box"] = 1 if "order" in options or "values" in options else _MOST_IN_BOX
+    if "order" not in options and "values" not in options:  # A box would break their order.
+        counters["most_in_box"] = _MOST_VALUES_IN_BOX // (len(search.shown) + _NARROW_BOX)
     # The holes of a sparse set have no literals, so nothing that rests on them can be explained.
-    if state.sizes["widest_set"] == 0 and options.get("learning", restarts and order == "wdeg"):
-        counters["policy"] = codes.ALWAYS if options.get("learning") else codes.WHILE_IT_PAYS
-        if options.get("learning"):
-            counters["restart_after"] = 0
+    can_learn = state.sizes["widest_set"] == 0
+    if options.get("learning"):
+        if not can_learn:
+            raise ValueError(
+                "native cannot honour learning=True where a variable with over 64 labels is in a "
+                "table, an all_different or a predicate; leave the option out"
+            )
+        counters["policy"], counters["restart_after"] = codes.ALWAYS, 0
+    elif can_learn and options.get("learning", restarts and order == "wdeg"):
+        counters["policy"] = codes.WHILE_IT_PAYS
     if order != "wdeg":
         state.weights[:] = 1.0
     if options:

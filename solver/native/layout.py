@@ -38,7 +38,7 @@ def lay_out(model: Model, deadline: Deadline, *, folding: bool = True) -> State:
     state = _Layout(model).state()
     counters = state.counters
     counters["folding"], counters["most_masked"] = folding, _MOST_MASKED_LABELS
-    counters["most_packed"] = _MOST_PACKED_ROWS
+    counters["packing_limit"] = _MOST_PACKED_ROWS
     counters["block_size"] = max(_SMALLEST_BLOCK, math.isqrt(len(model.domains)))
     deadline.check()
     _plan(state)

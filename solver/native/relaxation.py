@@ -7,6 +7,7 @@ linear relaxation. The engine propagates it like any other.
 from dataclasses import replace
 from fractions import Fraction
 
+from solver.deadline import Deadline
 from solver.labels import LARGEST_INTEGER
 from solver.model import Linear, Model
 
@@ -16,7 +17,7 @@ _FEWEST_TERMS = 8
 Terms = dict[int, int]
 
 
-def with_cost_bounds(model: Model, cost: int) -> tuple[Model, list[int]]:
+def with_cost_bounds(model: Model, cost: int, deadline: Deadline) -> tuple[Model, list[int]]:
     """The model with those sums added, and the variables that are cheapest at their highest."""
     sums = [one for one in model.constraints if isinstance(one, Linear) and one.guard is None]
     definition = next((one for one in sums if _defines(one, cost)), None)
@@ -26,6 +27,7 @@ def with_cost_bounds(model: Model, cost: int) -> tuple[Model, list[int]]:
     prices, constant = _terms(definition, sign), sign * definition.low
     bounds: list[Linear] = []
     for one in sums:
+        deadline.check()
         is_long = len(one.scope) >= max(_FEWEST_TERMS, len(prices) // 2)
         for side, limit in ((1, one.high), (-1, -one.low)):
             if is_long and cost not in one.scope and len(bounds) < _MOST_BOUNDS:

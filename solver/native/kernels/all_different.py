@@ -11,16 +11,19 @@ from solver.native.kernels.sparse_sets import move
 from solver.native.kernels.state import INTERVAL, Record, State
 from solver.native.kernels.trail import write
 
+_MOST_WORK = 1_000_000  # In one turn.
+
 
 @subroutine
 def propagate_all_different(state: State, constraint: Record) -> bool:
-    live = state.cells[constraint.live_at]
+    counters, live = state.counters, state.cells[constraint.live_at]
+    most_work = counters.work + _MOST_WORK
     for place in range(live - 1, -1, -1):
         offset = state.members[constraint.first + place]
         column = state.columns[constraint.column_start + offset]
         if size_of(state, column.variable) == 1:
-            if state.counters.trail_top > state.counters.trail_limit:
-                # It goes on once the trail has grown.
+            must_pause = counters.trail_top > counters.trail_limit or counters.work > most_work
+            if must_pause:
                 queue_constraint(state, column.constraint, constraint.kind, True)
                 break
             live -= 1

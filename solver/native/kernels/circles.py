@@ -5,6 +5,7 @@ weight stands for an inequality `end <= other end + gap` that is tight. So if on
 in a row of pushes, tighter the second time, the gaps between add up to a contradiction.
 """
 
+from solver.native.kernels.events import stop_learning
 from solver.native.kernels.jit import kernel
 from solver.native.kernels.state import INTERVAL, Record, State
 from solver.native.kernels.trail import rewrite
@@ -25,8 +26,8 @@ def goes_in_circles(state: State, linear: Record, position: int, low: int, high:
             pushes = 1 + _most_pushes(state, linear, position, 1 - term_end)
             rewrite(state, _pushes_at(state, column, term_end), pushes)
             if pushes > state.counters.most_pushes:
-                # No one constraint explains this failure.
-                state.counters.recording = state.counters.learning = False
+                if state.counters.recording:  # No one constraint explains this failure.
+                    stop_learning(state)
                 return True
     return False
 

@@ -13,11 +13,10 @@ from solver.native.kernels.bounds import keep_between
 from solver.native.kernels.domains import keep_bits
 from solver.native.kernels.events import rules_out
 from solver.native.kernels.jit import kernel, subroutine
-from solver.native.kernels.state import BY_CLAUSE, NONE, State
+from solver.native.kernels.state import BY_CLAUSE, NONE, UNBOUNDED, State
 from solver.native.kernels.words import bits_up_to, lowest_bit, without_lowest
 
 _HEAD, SIZE, LIFE, LITERALS = 2, 4, 5, 6
-FOREVER = 2**62
 
 
 @kernel
@@ -43,7 +42,7 @@ def make_true(state: State, slot: int, word: int) -> None:
     if slot < state.variables.size:
         keep_bits(state, slot, state.cells[slot] & word)
     elif slot & 1:
-        keep_between(state, owner_of(state, slot), 1 - word, FOREVER)
+        keep_between(state, owner_of(state, slot), 1 - word, UNBOUNDED)
     else:
         keep_between(state, owner_of(state, slot), 0, word - 1)
 
@@ -84,6 +83,7 @@ def _find_literal(state: State, watch: int, start: int) -> int:
     if is_false(state, slot, word):
         while at < stop and is_false(state, clauses[at], clauses[at + 1]):
             at += 2
+        state.counters.work += (at - literals_at) >> 1
         if at == stop:
             return NONE
         clauses[at], slot = slot, clauses[at]
@@ -152,4 +152,5 @@ def tidy_clauses(state: State) -> None:
                 _link(state, watch, clauses[watch + _HEAD])
             kept += length
         clause += length
+    counters.work += counters.clause_top
     counters.clause_top, counters.fresh_clauses = kept, 0

@@ -97,6 +97,7 @@ def keep_members(state: State, number: int, size: int, low: int, high: int) -> N
 @subroutine
 def keep_ends(state: State, number: int, size: int, low: int, high: int) -> None:
     variable = state.variables[number]
+    state.counters.work += 24
     _raise_end(state, variable, 0, low)
     _raise_end(state, variable, 1, -high)
     variable.phase = low if size == 1 else variable.phase

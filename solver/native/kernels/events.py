@@ -12,13 +12,21 @@ def record_event(state: State, slot: int) -> None:
     """Call it before the change."""
     counters = state.counters
     if counters.event_top == state.events.size:  # Bounds are creeping, which teaches nothing.
-        counters.recording = counters.learning = False
+        stop_learning(state)
         return
     event = state.events[counters.event_top]
     event.slot, event.before, event.depth = slot, state.cells[slot], counters.depth
     event.cause_kind, event.cause = counters.cause_kind, counters.cause
     event.previous, state.slots[slot].latest = state.slots[slot].latest, counters.event_top
     counters.event_top += 1
+
+
+@kernel
+def stop_learning(state: State) -> None:
+    """The rest of this run is a plain one."""
+    counters = state.counters
+    counters.recording = counters.learning = False
+    counters.restart_after = counters.plain_length
 
 
 @kernel
@@ -37,6 +45,7 @@ def content_before(state: State, slot: int, time: int) -> int:
     content, number = state.cells[slot], state.slots[slot].latest
     while number >= time:
         content, number = state.events[number].before, state.events[number].previous
+        state.counters.work += 2
     return content
 
 
@@ -51,4 +60,5 @@ def event_that_ruled_out(state: State, slot: int, word: int) -> int:
     number = state.slots[slot].latest
     while number != NONE and rules_out(state, slot, state.events[number].before, word):
         number = state.events[number].previous
+        state.counters.work += 2
     return number

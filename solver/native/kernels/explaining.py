@@ -72,9 +72,10 @@ def _explain_constraint(
         explained = explain_sum(state, constraint, target, word, time)
     elif kind in (ALL_DIFFERENT, MATCHING):
         explained = explain_all_different(state, constraint, target, word, time)
-    for position in range(constraint.column_start, constraint.column_stop * (not explained)):
-        number = state.columns[position].variable
-        if number != target:
-            add_domain(state, number, time)
+    if not explained:
+        state.counters.work += 8 * (constraint.column_stop - constraint.column_start)
+        for position in range(constraint.column_start, constraint.column_stop):
+            if state.columns[position].variable != target:
+                add_domain(state, state.columns[position].variable, time)
     if constraint.guard != NONE and constraint.guard != target:
         add_domain(state, constraint.guard, time)

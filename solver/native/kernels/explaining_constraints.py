@@ -30,10 +30,17 @@ def explain_table(state: State, table: Record, target: int, word: int, time: int
             offset, bit = _oldest_loss(state, table, row)
             used[offset] |= bit
             excused[offset] |= bit
-    for offset in range(arity):
-        if used[offset] != 0:
-            add_reason(state, state.columns[table.column_start + offset].variable, used[offset])
+    _add_used(state, table)
     return True
+
+
+@kernel
+def _add_used(state: State, constraint: Record) -> None:
+    """The lost values that chosen has for each column."""
+    for offset in range(constraint.column_stop - constraint.column_start):
+        number = state.columns[constraint.column_start + offset].variable
+        if state.chosen[offset] != 0:
+            add_reason(state, number, state.chosen[offset])
 
 
 @kernel
@@ -91,11 +98,7 @@ def explain_all_different(
                     unexplained &= ~within
                 else:
                     used[offset] |= full_extent(state, column.variable) & ~within
-    for offset in range(count):
-        if used[offset] != 0:
-            add_reason(
-                state, state.columns[constraint.column_start + offset].variable, used[offset]
-            )
+    _add_used(state, constraint)
     return True
 
 
@@ -117,6 +120,7 @@ def _explain_clash(state: State, constraint: Record, target: int, value: int, ti
 @subroutine
 def explain_sum(state: State, linear: Record, target: int, word: int, time: int) -> bool:
     """The ends of the terms that made it too high or too low, each eased as far as will do."""
+    state.counters.work += 32 * (linear.column_stop - linear.column_start)
     for sign in (1, -1):
         excess = -(linear.high if sign > 0 else -linear.low) - 1
         for position in range(linear.column_start, linear.column_stop):

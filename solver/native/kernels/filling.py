@@ -2,7 +2,7 @@
 
 from solver.native.kernels.arithmetic import WIDEST
 from solver.native.kernels.bounds import number_of, value_for
-from solver.native.kernels.clauses import FOREVER, add_literal, begin_clause, finish_clause
+from solver.native.kernels.clauses import add_literal, begin_clause, finish_clause
 from solver.native.kernels.domains import full_extent
 from solver.native.kernels.indexing import fill_index, pack_rows
 from solver.native.kernels.jit import entry, kernel
@@ -19,6 +19,7 @@ from solver.native.kernels.state import (
     NONE,
     PACKED,
     SPARSE_SET,
+    UNBOUNDED,
     VARIABLES,
     WORD_BITS,
     Record,
@@ -58,7 +59,6 @@ def _fill_variables(state: State) -> None:
         state.cells[number] = full_extent(state, number)
         state.cells[variable.ends_at + 1] = 1 - variable.label_count
         state.cells[variable.choice_at] = variable.phase = NONE
-        variable.best = variable.arc_stop  # Until the arcs are in, where those at the end start.
         if state.kinds[number] == SPARSE_SET:
             _fill_set(state, variable.first, variable.label_count)
         push(state, VARIABLES, number, True)
@@ -100,7 +100,7 @@ def _fill_cells(state: State, constraint: Record) -> None:
     """A sum's ends start at 0, and the first announcement of each variable sets them."""
     state.cells[constraint.live_at] = 1
     if constraint.kind == LINEAR:
-        state.cells[constraint.live_at + WIDEST] = FOREVER
+        state.cells[constraint.live_at + WIDEST] = UNBOUNDED
     elif constraint.kind == ALL_DIFFERENT:
         state.cells[constraint.live_at] = constraint.column_stop - constraint.column_start
         _fill_set(state, constraint.first, state.cells[constraint.live_at])
@@ -124,7 +124,7 @@ def _fill_clause(state: State, table: Record) -> None:
             return
         add_literal(state, number, full_extent(state, number) ^ 1 << value)
         state.variables[number].in_clause = True
-    finish_clause(state, FOREVER, NONE)
+    finish_clause(state, UNBOUNDED, NONE)
 
 
 @kernel
@@ -136,8 +136,9 @@ def _fill_pair(state: State, pair: Record) -> None:
     if forth == state.counters.supports_top:
         state.counters.supports_top = back + right_count
         state.counters.work += pair.row_count
-        for at in range(forth, (back + right_count) * (pair.kind == FORBIDDING_PAIR)):
-            state.supports[at] = bits_up_to((right_count if at < back else left_count) - 1)
+        if pair.kind == FORBIDDING_PAIR:
+            for at in range(forth, back + right_count):
+                state.supports[at] = bits_up_to((right_count if at < back else left_count) - 1)
         for row in range(pair.row_count):
             one, other = value_in_row(state, left, row), value_in_row(state, right, row)
             if one != NONE and other != NONE:
@@ -174,7 +175,7 @@ def _add_arc(state: State, number: int, other: int, forth: int, back: int, diffe
         arc = state.arcs[variable.arc_middle]
         variable.arc_middle += 1
     else:
-        variable.best -= 1
-        arc = state.arcs[variable.best]
+        variable.late_arcs += 1
+        arc = state.arcs[variable.arc_stop - variable.late_arcs]
     arc.owner, arc.other, arc.supports_at = number, other, forth
     arc.most_conflicts, arc.differs = most_conflicts, differs

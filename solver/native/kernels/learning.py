@@ -5,13 +5,12 @@ The conflict in hand is a set of false literals, at most one on each slot.
 
 from solver.native.kernels.choice import bump
 from solver.native.kernels.clauses import (
-    FOREVER,
     add_literal,
     begin_clause,
     head_for,
     owner_of,
 )
-from solver.native.kernels.events import event_that_ruled_out
+from solver.native.kernels.events import event_that_ruled_out, stop_learning
 from solver.native.kernels.explaining import explain
 from solver.native.kernels.jit import kernel, subroutine
 from solver.native.kernels.reasons import add_domain
@@ -19,16 +18,18 @@ from solver.native.kernels.state import BITS, BY_CONSTRAINT, NONE, State
 
 _TIGHT_GLUE, _LOOSE_GLUE = 2, 6
 _FEW_LITERALS = 3
-_LONG_LIFE = 3
+_LONG_LIFE, _LONGEST_LIFE = 3, 200
+_MOST_WORK = 10_000_000
 
 
 @subroutine
 def analyse(state: State) -> int:
     """Blame literals until just one is of their deepest level, and return its event.
 
-    If that is NONE, the anchor itself has failed.
+    If that is NONE, the anchor itself has failed, or else this took too long and learning stopped.
     """
     counters = state.counters
+    most_work = counters.work + _MOST_WORK
     target = counters.emptied
     is_bits = target != NONE and state.kinds[target] == BITS
     word = state.cells[target] if is_bits else 1
@@ -43,6 +44,9 @@ def analyse(state: State) -> int:
         if slot.blamed and slot.due == time:
             if state.open_counts[event.depth] == 1:
                 return time
+            if counters.work > most_work:
+                stop_learning(state)
+                break
             word = _excuse(state, time)
             explain(state, event.cause_kind, event.cause, event.slot, word, time)
             _blame_reasons(state)
@@ -170,7 +174,7 @@ def write_clause(state: State, turning_point: int) -> tuple[int, int, int]:
     counters.literal_total += 1 + kept
     life = _LONG_LIFE if glue <= _LOOSE_GLUE and counters.pays else 1
     if kept < _FEW_LITERALS or (glue <= _TIGHT_GLUE and kept < 2 * _FEW_LITERALS and counters.pays):
-        life = FOREVER
+        life = _LONGEST_LIFE
     if kept == 0:
         return counters.anchor, 0, NONE
     second = state.blamed_slots[0]

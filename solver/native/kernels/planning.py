@@ -24,7 +24,7 @@ from solver.native.kernels.state import (
 )
 
 _CELLS_OF_A_SUM = 4
-_MOST_PACKED = 2**20  # Rows in all. Tables that are not packed share their index.
+_MOST_PACKED_IN_ALL = 2**20  # Rows. Tables that are not packed share their index.
 
 
 @entry
@@ -109,7 +109,9 @@ def _fold(state: State, table: Record) -> None:
         foldable = foldable and state.kinds[column.variable] == BITS
         open_columns += _label_count(state, column) > 1
     arity = table.column_stop - table.column_start
-    is_short = table.row_count <= state.counters.most_packed and state.sizes.packed < _MOST_PACKED
+    is_short = (
+        table.row_count <= state.counters.packing_limit and state.sizes.packed < _MOST_PACKED_IN_ALL
+    )
     if foldable and arity == 2:
         table.kind += ALLOWING_PAIR
     elif foldable and table.kind == FORBIDDING and table.row_count == 1 and open_columns >= 2:
@@ -140,7 +142,7 @@ def _plan_cells(state: State, constraint: Record) -> None:
     if kind == PACKED:
         constraint.first, constraint.words_at = sizes.packed, _take_cells(state, 1)
         sizes.packed += LANE_COUNT + -(-constraint.row_count // LANE_COUNT) * LANE_COUNT
-        sizes.most_packed = max(sizes.most_packed, constraint.row_count)
+        sizes.most_packed_rows = max(sizes.most_packed_rows, constraint.row_count)
     elif kind == ALL_DIFFERENT:
         constraint.first = sizes.members
         sizes.members += constraint.column_stop - constraint.column_start

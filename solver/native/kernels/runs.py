@@ -49,7 +49,8 @@ def restart(state: State) -> None:
         counters.plain_depth = counters.depth_total // failures
         counters.plain_debt -= work * _FAVOURED_SHARE if counters.pays else work
         counters.plain_runs += 1
-        counters.plain_length += 1 + counters.plain_length // 8  # So the search stays complete.
+        if counters.plain_length <= failures:  # It grows, so that the search stays complete.
+            counters.plain_length += 1 + counters.plain_length // 8
         if counters.plain_runs % _RUNS_BETWEEN_SHUFFLES == 0 and counters.value_order == BY_PHASE:
             _shuffle_phases(state)
     begin_run(state)

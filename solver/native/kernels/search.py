@@ -117,13 +117,15 @@ def _recover(state: State) -> bool:
 
 @subroutine
 def _learn(state: State) -> bool:
-    """Jump back and apply a new clause. Return False, at the anchor, if that has failed."""
+    """Jump back and apply a new clause; or return False, to refute the newest decision left."""
     counters = state.counters
     turning_point = analyse(state)
     depth, life, last_head = counters.anchor, 0, NONE
     if turning_point != NONE:
         depth, life, last_head = write_clause(state, turning_point)
     clear_blame(state)
+    if not counters.learning:
+        return False
     age_weights(state)
     go_back(state, depth)
     forget_choices(state)

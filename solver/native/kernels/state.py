@@ -16,6 +16,7 @@ Records: TypeAlias = NDArray[np.void]
 Record: TypeAlias = Any
 
 NONE = -1
+UNBOUNDED = 2**62
 FREE = -1
 UNSEEN = 0  # No domain has this extent.
 WORD_BITS = 64
@@ -62,6 +63,7 @@ VARIABLE = _record(
     "watch_stop",
     "arc_start",
     "arc_middle",  # the arcs from here on can narrow nothing until it is fixed
+    "late_arcs",  # how many of those the layout has placed
     "arc_stop",
     "heads_at",  # in clauses: its lists of watches
     "watched",  # a bit for each value or end whose loss may be watched
@@ -140,7 +142,7 @@ SLOT = _record(
 SIZES = _record(
     *("cells", "members", "watches", "arcs", "supports", "codes", "value_of", "code_of"),
     *("masks", "row_lists", "packed", "residues", "heads", "clauses"),
-    *("widest_scope", "widest_set", "most_rows", "most_packed", "intervals"),
+    *("widest_scope", "widest_set", "most_rows", "most_packed_rows", "intervals"),
 )
 
 COUNTERS = _record(
@@ -156,7 +158,7 @@ COUNTERS = _record(
     # The layout.
     "folding",  # whether tables may become arcs and clauses
     "most_masked",  # codes of a column that has masks
-    "most_packed",  # rows of a table
+    "packing_limit",  # the most rows of a table that is packed
     "block_size",
     "supports_top",  # each of these arrays is filled up to here
     "code_of_top",

@@ -90,11 +90,13 @@ def _tally_rows(state: State, watch: Record) -> bool:
             state.scratch[_packed_value(state, watch, row)] += 1
     elif column.masks_at != NONE:
         for value in range(state.variables[column.variable].label_count):
-            mask_at = mask_of(state, table, column, value)
-            for place in range(live * (state.cells[column.variable] >> value & 1)):
-                word = state.members[table.first + place]
-                rows = state.cells[table.words_at + word] & state.masks[mask_at + word]
-                state.scratch[value] += count_ones(rows)
+            if permits(state, column.variable, value):
+                mask_at = mask_of(state, table, column, value)
+                for place in range(live):
+                    word = state.members[table.first + place]
+                    rows = state.cells[table.words_at + word] & state.masks[mask_at + word]
+                    state.scratch[value] += count_ones(rows)
+                state.counters.work += live
     return watch.kind == PACKED or column.masks_at != NONE
 
 
@@ -120,24 +122,26 @@ def random_below(state: State, bound: int) -> int:
 
 @subroutine
 def _draw_value(state: State, number: int) -> int:
-    """By rows, it is that in a live row of the first table that binds the variable."""
-    variable = state.variables[number]
-    by_rows = state.counters.value_order == BY_ROWS
-    for position in range(variable.watch_start, variable.watch_stop * by_rows):
-        watch = state.watches[position]
-        if _binds(state, watch):
-            if watch.kind == PACKED:
-                value = _packed_value(state, watch, random_below(state, state.cells[watch.live_at]))
-            else:
-                row = _draw_row(state, state.constraints[watch.constraint])
-                value = value_in_row(state, state.columns[watch.column], row)
-            if permits(state, number, value):
-                return value
-            break
+    value = _value_in_random_row(state, number) if state.counters.value_order == BY_ROWS else NONE
+    if permits(state, number, value):
+        return value
     place = random_below(state, size_of(state, number))
     if state.kinds[number] == BITS:
         return _bit_at(state.cells[number], place)
-    return state.members[variable.first + place]
+    return state.members[state.variables[number].first + place]
+
+
+@kernel
+def _value_in_random_row(state: State, number: int) -> int:
+    """Of the first table that binds the variable, or NONE."""
+    for position in range(state.variables[number].watch_start, state.variables[number].watch_stop):
+        watch = state.watches[position]
+        if _binds(state, watch):
+            if watch.kind == PACKED:
+                return _packed_value(state, watch, random_below(state, state.cells[watch.live_at]))
+            row = _draw_row(state, state.constraints[watch.constraint])
+            return value_in_row(state, state.columns[watch.column], row)
+    return NONE
 
 
 @kernel
