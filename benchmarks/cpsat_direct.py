@@ -113,7 +113,7 @@ class DirectModel:
             term.coeffs.append(1)
 
     def automaton(self, call):
-        steps = [node for node in walk([call.body], "both") if isinstance(node, nodes.Atom)]
+        steps = [node for node in walk([call.body], "operands") if isinstance(node, nodes.Atom)]
         finals = call.body.operands[1].labels.to_list()
 
         def state(name):
