@@ -74,6 +74,7 @@ def lateness(asked):
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     start_up()
     backends.load("native")
     print_table(

@@ -1,6 +1,5 @@
 """Timing and tables for the benchmarks."""
 
-import resource
 import sys
 from time import perf_counter
 
@@ -23,6 +22,8 @@ def ratio(value):
 
 
 def peak_resident_megabytes():
+    import resource  # Windows lacks it, and most benchmarks need no more than the clock.
+
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit / 1e6
 

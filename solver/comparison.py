@@ -59,6 +59,10 @@ class Comparison:
         best = min((each.seconds for each in self.runs if each.finished), default=0.0)
         return run.seconds / best if run.finished and best else None
 
+    def __str__(self) -> str:
+        lines = (f"{run.backend}: {run.verdict} in {run.seconds:.3f} s" for run in self.runs)
+        return "\n".join([*lines, self.agreement])
+
     def __rich__(self) -> "RenderableType":
         from solver.rendering import comparison_table
 
@@ -95,6 +99,8 @@ def parse_contender(contender: Contender) -> tuple[str | Backend, dict[str, Any]
     if isinstance(backend, str):
         backend, *words = backend.lower().replace(",", ":").split(":")
         for option, _, text in (word.partition("=") for word in words):
+            if option in BACKENDS:
+                raise ValueError(f"{contender} names two backends; give each one separately")
             flags = {"true": True, "false": False}
             settings[option] = (
                 int(text) if text.removeprefix("-").isdecimal() else flags.get(text, text)

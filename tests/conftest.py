@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from solver import BACKENDS
+from solver import BACKENDS, read_xcsp3
 from vision import Recognizer
 from vision.rendering import render_set
 
@@ -25,3 +25,14 @@ def rendered(tmp_path_factory):
 @pytest.fixture(scope="session")
 def hardware_recognizer(rendered):
     return Recognizer.teach(rendered / "teach")
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Reads a text as an XCSP3 file."""
+
+    def read(text, name="model.xml"):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_xcsp3(tmp_path / name)
+
+    return read

@@ -95,3 +95,8 @@ def test_optima_are_compared():
     best = ASKED.maximizing(x)
     assert [run.outcome.objective for run in compare(best).runs] == [2] * 4
     assert compare(best, ["native", lazy]).agreement == "disagree"
+
+
+def test_a_comparison_prints_a_line_for_each_run():
+    lines = str(compare(query(Var("x", range(3))), ["native", "dfs"])).splitlines()
+    assert [line.split(" in ")[0] for line in lines] == ["native: sat", "dfs: sat", "agree"]

@@ -84,11 +84,22 @@ class Expression:
     def __invert__(self) -> "Goal":
         raise TypeError(_PARENTHESES)
 
+    def implies(self, other: "Goal") -> "Goal":
+        raise TypeError(f"{self!r} is not a goal; compare it, as in (x == 1).implies(...)")
+
+    def __xor__(self, other: object) -> NoReturn:
+        raise TypeError(
+            "there is no ^; write a != b for exactly one of two goals, and ** for a power"
+        )
+
+    __rxor__ = __xor__
+
     def __bool__(self) -> NoReturn:
         raise TypeError(
             "goals and variables have no truth value; use &, | and ~ for and, or and not, "
             "(1 < x) & (x < 5) for 1 < x < 5, x.is_in(...) for in, "
-            "and minimum and maximum for min and max"
+            "all_of, any_of, minimum and maximum for all, any, min and max, "
+            "and a list of goals to compare the cells of an array"
         )
 
     def __index__(self) -> NoReturn:
