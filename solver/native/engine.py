@@ -89,10 +89,8 @@ class Run:
 
     def _answer_check(self) -> None:
         state, counters = self.state, self.state.counters
-        position, asked = (
-            int(state.constraints["position"][counters["running"]]),
-            int(counters["asked"]),
-        )
+        position = int(state.constraints["position"][counters["running"]])
+        asked = int(counters["asked"])
         check = self._model.constraints[position]
         if position not in self._tests:
             self._tests[position] = self._model.test(check)
@@ -120,10 +118,10 @@ class _SearchRun(Run):
 
     def reaches_answer(self, most_failures: int) -> bool:
         """Whether it gets to its first answer, or to the end, within about so many failures."""
-        work = _FIRST_WORK
+        work = min(_FIRST_WORK, _WORK_BETWEEN_PAUSES)
         while not self._ready and self._status != FINISHED and self._failures < most_failures:
-            self._advance(min(work, _WORK_BETWEEN_PAUSES))
-            work += work // 2
+            self._advance(work)
+            work = min(work + work // 2, _WORK_BETWEEN_PAUSES)
         return bool(self._ready) or self._status == FINISHED
 
     def answers(self) -> Generator[Boxes]:
@@ -148,8 +146,6 @@ class _SearchRun(Run):
         if written:
             count = int(counters["answers"]) - self._given
             kept = boxes if written == len(boxes) else boxes[:written].copy()
-            self._ready, self._given = (
-                Boxes(self._layout, self._shown, kept, count),
-                self._given + count,
-            )
+            self._ready = Boxes(self._layout, self._shown, kept, count)
+            self._given += count
             self._wanted = min(8 * count, _MOST_VALUES_PER_BATCH // (width + 1) + 1)

@@ -35,25 +35,37 @@ def restart(state: State) -> None:
     go_back_to_anchor(state)
     work, failures = counters.work - counters.run_start, max(1, counters.recent_failures)
     if counters.learning:
-        depth = max(counters.depth_total / failures, counters.plain_depth)
-        literals_a_level = counters.literal_total / max(1, counters.glue_total)
-        counters.pays = depth - counters.glue_total / failures > 1 + literals_a_level
-        is_short = counters.literal_total <= _SHORT_CLAUSE * failures
-        counters.plain_debt += work if counters.pays else work * _FAVOURED_SHARE
-        counters.plain_debt += 0 if is_short else work * _FAVOURED_SHARE
-        counters.learning_runs += 1
-        if not counters.pays and counters.policy == WHILE_IT_PAYS:  # They would slow plain runs.
-            forget_events(state, NONE)
-            tidy_clauses(state)
+        _end_learning_run(state, work, failures)
     else:
-        counters.plain_depth = counters.depth_total // failures
-        counters.plain_debt -= work * _FAVOURED_SHARE if counters.pays else work
-        counters.plain_runs += 1
-        if counters.plain_length <= failures:  # It grows, so that the search stays complete.
-            counters.plain_length += 1 + counters.plain_length // 8
-        if counters.plain_runs % _RUNS_BETWEEN_SHUFFLES == 0 and counters.value_order == BY_PHASE:
-            _shuffle_phases(state)
+        _end_plain_run(state, work, failures)
     begin_run(state)
+
+
+@kernel
+def _end_learning_run(state: State, work: int, failures: int) -> None:
+    """Long clauses that pay get only an equal share."""
+    counters = state.counters
+    depth = max(counters.depth_total / failures, counters.plain_depth)
+    literals_a_level = counters.literal_total / max(1, counters.glue_total)
+    counters.pays = depth - counters.glue_total / failures > 1 + literals_a_level
+    is_favoured = counters.pays and counters.literal_total <= _SHORT_CLAUSE * failures
+    counters.plain_debt += work if is_favoured else work * _FAVOURED_SHARE
+    counters.learning_runs += 1
+    if not counters.pays and counters.policy == WHILE_IT_PAYS:  # They would slow plain runs.
+        forget_events(state, NONE)
+        tidy_clauses(state)
+
+
+@kernel
+def _end_plain_run(state: State, work: int, failures: int) -> None:
+    counters = state.counters
+    counters.plain_depth = counters.depth_total // failures
+    counters.plain_debt -= work * _FAVOURED_SHARE if counters.pays else work
+    counters.plain_runs += 1
+    if counters.plain_length <= failures:  # It grows, so that the search stays complete.
+        counters.plain_length += 1 + counters.plain_length // 8
+    if counters.plain_runs % _RUNS_BETWEEN_SHUFFLES == 0 and counters.value_order == BY_PHASE:
+        _shuffle_phases(state)
 
 
 @kernel

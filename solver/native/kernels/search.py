@@ -48,7 +48,8 @@ def search(state: State, shown: Words, boxes: Words, enough: int, work: int) -> 
     Return a status and the boxes written. Given no boxes to fill, it only propagates.
     """
     counters, written = state.counters, 0
-    counters.pause_at = counters.work + work
+    if counters.asked == NONE or counters.work >= counters.pause_at:  # A question is no pause.
+        counters.pause_at = counters.work + work
     while (written < len(boxes) and counters.answers < enough) or len(boxes) == 0:
         status = propagate(state)
         if len(boxes) == 0 or status not in (FIXPOINT, FAILED):
