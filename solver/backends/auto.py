@@ -5,10 +5,11 @@ If it is the first to find a new answer, or to show that there is none, it gives
 In an optimisation both keep going, and either can improve the result or prove it.
 """
 
+import math
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from queue import SimpleQueue
 from threading import Thread
@@ -29,6 +30,7 @@ HEAD_START_SECONDS = 0.1
 _RIVALS = ((1, {"lean": True}), (3, {"lean": False}))  # Each joins after some head starts.
 # CP-SAT expands a table into clauses, which is slow and takes gigabytes past this size.
 _MOST_TABLE_CELLS = 1_500_000
+_SECONDS_A_CELL = 2e-6
 _SECONDS_TO_STOP = 0.05
 _MOST_ANSWERS_TO_HAND_OVER = 10_000
 
@@ -71,13 +73,14 @@ class _Race(Deadline):
         self._model = model
         self._search = search
         self._head_start = HEAD_START_SECONDS
+        self._begun = 0.0
         self._rivals: list[_Rival] = []
-        self._waiting: list[tuple[float, dict[str, bool], Work]] = []
+        self._waiting: list[tuple[int, dict[str, bool], Work]] = []
 
     def begin(self, work: Work) -> None:
         if not self._search.options:
-            now = monotonic()
-            self._waiting = [(now + n * self._head_start, each, work) for n, each in _RIVALS]
+            self._begun = monotonic()
+            self._waiting = [(turns, options, work) for turns, options in _RIVALS]
 
     def check(self) -> None:
         for rival in self._rivals:
@@ -85,10 +88,22 @@ class _Race(Deadline):
                 self._rivals.remove(rival)
                 raise _OvertakenError(rival.result)
         self._search.deadline.check()
-        if self._waiting and monotonic() >= self._waiting[0][0]:
+        if self._waiting and self._is_due(self._waiting[0][0]):
             _, options, work = self._waiting.pop(0)
-            if _suits_cpsat(self._model):
-                self._rivals.append(_Rival(replace(self._search, options=options), work))
+            self._rivals.append(_Rival(replace(self._search, options=options), work))
+
+    def _is_due(self, turns: int) -> bool:
+        waited = (monotonic() - self._begun) / turns
+        return waited >= self._head_start and waited >= self._cpsat_setup
+
+    @cached_property
+    def _cpsat_setup(self) -> float:
+        """The seconds that CP-SAT needs at least. Until native has had as long, it races alone."""
+        constraints = self._model.constraints
+        cells = sum(one.facts.codes.size for one in constraints if isinstance(one, Table))
+        if cells > _MOST_TABLE_CELLS or any(isinstance(one, Check) for one in constraints):
+            return math.inf
+        return cells * _SECONDS_A_CELL
 
     def call_off(self) -> None:
         for step in (_Rival.expire, _Rival.wait):
@@ -168,10 +183,3 @@ def improve(model: Model, search: Search) -> Generator[Ranks]:
         raise
     finally:
         race.call_off()
-
-
-def _suits_cpsat(model: Model) -> bool:
-    if any(isinstance(constraint, Check) for constraint in model.constraints):
-        return False
-    tables = (constraint for constraint in model.constraints if isinstance(constraint, Table))
-    return sum(table.facts.codes.size for table in tables) <= _MOST_TABLE_CELLS

@@ -35,8 +35,7 @@ def configure(state: State, model: Model, search: Search) -> None:
     counters["learning_length"] = _FIRST_LEARNING_RUN
     counters["patience"] = _FAILURES_BEFORE_PROBING[len(settled) < count]
     counters["tidy_after"] = _CLAUSES_BEFORE_TIDYING
-    counters["order"] = _ORDERS.get(order, codes.BY_PRIORITY)
-    counters["in_order"] = order not in _ORDERS
+    counters["order"] = counters["run_order"] = _ORDERS.get(order, codes.BY_PRIORITY)
     counters["value_order"] = _VALUE_ORDERS[options.get("values")]
     if "order" not in options and "values" not in options:  # A box would break their order.
         counters["most_in_box"] = _MOST_VALUES_IN_BOX // (len(search.shown) + _NARROW_BOX)
@@ -51,8 +50,6 @@ def configure(state: State, model: Model, search: Search) -> None:
         counters["policy"], counters["restart_after"] = codes.ALWAYS, 0
     elif can_learn and options.get("learning", restarts and order == "wdeg"):
         counters["policy"] = codes.WHILE_IT_PAYS
-    if order != "wdeg":
-        state.weights[:] = 1.0
     if options:
         _set_priorities(state, search, order)
 

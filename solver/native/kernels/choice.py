@@ -10,7 +10,10 @@ from solver.native.kernels.state import (
     BY_ARC,
     BY_CONFLICTS,
     BY_CONSTRAINT,
+    BY_DEGREE,
+    BY_PRIORITY,
     FREE,
+    LONG_TABLE_ROWS,
     NONE,
     SPARSE_SET,
     State,
@@ -44,6 +47,7 @@ def bump_cause(state: State) -> None:
         bump(state, state.arcs[counters.cause].other)
     elif counters.cause_kind == BY_CONSTRAINT:
         constraint = state.constraints[counters.cause]
+        counters.long_failures += constraint.row_count >= LONG_TABLE_ROWS
         for position in range(constraint.column_start, constraint.column_stop):
             bump(state, state.columns[position].variable)
         if constraint.guard != NONE:
@@ -105,10 +109,12 @@ def _key(state: State, number: int) -> int:
     degree = state.cells[counters.degrees_at + number]
     in_one_table = (degree <= 1) & (counters.order == BY_CONFLICTS)
     # Of those, a key column goes first, since each of its values picks out a row.
-    top, bottom = float(size), state.weights[counters.weights_at + number]
+    top, weight = float(size), state.weights[counters.weights_at + number]
+    bottom = max(degree, 1.0) if counters.run_order == BY_DEGREE else 1.0
+    bottom = weight if counters.run_order == BY_CONFLICTS else bottom
     if in_one_table & (state.kinds[number] == SPARSE_SET):
         top, bottom = 1.0, top
-    cost = 0 if counters.in_order else bits_of_float(top / bottom)
+    cost = 0 if counters.run_order == BY_PRIORITY else bits_of_float(top / bottom)
     key = cost >> (_PRIORITY_BITS + 2) << _PRIORITY_BITS | state.priorities[number]
     key |= _IN_ONE_TABLE * in_one_table
     key |= _UNSETTLED * ((counters.probing | state.settled[number]) == 0)

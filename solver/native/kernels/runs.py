@@ -13,6 +13,7 @@ from solver.native.kernels.jit import kernel, subroutine
 from solver.native.kernels.state import (
     ALWAYS,
     BY_CONFLICTS,
+    BY_DEGREE,
     BY_PHASE,
     BY_PRIORITY,
     INTERVAL,
@@ -26,6 +27,7 @@ from solver.native.kernels.words import lowest_bit
 _FAVOURED_SHARE = 10
 _SHORT_CLAUSE = 24
 _RUNS_BETWEEN_SHUFFLES = 6
+_TURNS_OF_ORDERS = 5
 _TIDYING_STEP = 300
 
 
@@ -60,7 +62,9 @@ def _end_learning_run(state: State, work: int, failures: int) -> None:
 def _end_plain_run(state: State, work: int, failures: int) -> None:
     counters = state.counters
     counters.plain_depth = counters.depth_total // failures
-    counters.plain_debt -= work * _FAVOURED_SHARE if counters.pays else work
+    counters.tables_rule = 2 * counters.long_failures > failures
+    if not counters.tables_rule:  # Their explanations would teach nothing.
+        counters.plain_debt -= work * _FAVOURED_SHARE if counters.pays else work
     counters.plain_runs += 1
     if counters.plain_length <= failures:  # It grows, so that the search stays complete.
         counters.plain_length += 1 + counters.plain_length // 8
@@ -86,7 +90,7 @@ def begin_run(state: State) -> None:
     forget_events(state, NONE)
     counters.probing, counters.anchor, counters.refutation_top = True, counters.depth, 0
     counters.recent_failures, counters.last_conflict = 0, NONE
-    counters.depth_total = counters.glue_total = counters.literal_total = 0
+    counters.depth_total = counters.glue_total = counters.literal_total = counters.long_failures = 0
     counters.run_start = counters.work
     is_due = counters.policy == WHILE_IT_PAYS and counters.plain_debt < 0
     _set_learning(state, is_due or counters.policy == ALWAYS)
@@ -111,11 +115,22 @@ def end_probe(state: State) -> None:
 def _set_learning(state: State, learning: bool) -> None:
     counters = state.counters
     counters.learning = learning
-    # The order in which a model is written often suits it best, so an optimisation tries that too.
-    tries_order = counters.cost != NONE and counters.plain_runs % 2 == 1 and not learning
-    counters.in_order = counters.order == BY_PRIORITY or (
-        tries_order and counters.order == BY_CONFLICTS
-    )
+    counters.run_order = _order_for_run(state)
     counters.weights_at = state.variables.size * learning
     set_depth(state, counters.depth)
     forget_choices(state)
+
+
+@kernel
+def _order_for_run(state: State) -> int:
+    """Conflicts are a poor guide in two cases, so some plain runs go another way.
+
+    An optimisation often suits the order in which it is written. A long table fails on the sum of
+    many losses, so where those rule, a variable's number of live tables is a better weight.
+    """
+    counters = state.counters
+    if counters.order != BY_CONFLICTS or counters.learning or not counters.probing:
+        return counters.order
+    if counters.tables_rule and counters.plain_runs % _TURNS_OF_ORDERS != 0:
+        return BY_DEGREE
+    return BY_PRIORITY if counters.cost != NONE and counters.plain_runs % 2 else BY_CONFLICTS

@@ -106,11 +106,7 @@ def _recover(state: State) -> bool:
         return _learn(state) or _backtrack(state)
     if counters.probing or counters.recent_failures > _USUAL_FAILURES:
         bump_cause(state)
-    chasing = (
-        counters.probing
-        and counters.order == BY_CONFLICTS
-        and not (counters.learning or counters.in_order)
-    )
+    chasing = counters.probing and counters.run_order == BY_CONFLICTS and not counters.learning
     if chasing and counters.last_conflict == NONE and counters.depth > 0:
         counters.last_conflict = state.decisions[counters.depth - 1].variable
     return _backtrack(state)

@@ -16,6 +16,7 @@ Records: TypeAlias = NDArray[np.void]
 Record: TypeAlias = Any
 
 NONE = -1
+LONG_TABLE_ROWS = 256
 UNBOUNDED = 2**62
 FREE = -1
 UNSEEN = 0  # No domain has this extent.
@@ -36,7 +37,7 @@ ALLOWING_PAIR, FORBIDDING_PAIR, CLAUSE = range(10, 13)
 BY_CONSTRAINT, BY_ARC, BY_CLAUSE = range(3)
 
 # Orders of variables, and of values.
-BY_CONFLICTS, FIRST_FAIL, BY_PRIORITY = range(3)
+BY_CONFLICTS, BY_DEGREE, FIRST_FAIL, BY_PRIORITY = range(4)
 BY_PHASE, UP, DOWN, AT_RANDOM, BY_ROWS = range(5)
 
 # When to learn from conflicts.
@@ -184,7 +185,7 @@ COUNTERS = _record(
     # Search.
     "depth",
     "order",
-    "in_order",  # whether this run goes by priority alone
+    "run_order",  # the order in this run, which may differ
     "value_order",
     "random",
     "hiding",  # whether some variable is not settled by the shown ones
@@ -212,9 +213,11 @@ COUNTERS = _record(
     "policy",
     "run_start",  # the work done before this run
     "plain_debt",  # work that plain runs are owed
+    "tables_rule",  # whether long tables failed most in the last plain run
     "pays",  # whether learning seems to
     "plain_depth",  # of a failure in the last plain run
     "depth_total",  # over this run's failures
+    "long_failures",  # those of long tables
     "glue_total",  # the levels that their clauses rest on
     "literal_total",
     # Learning.

@@ -7,10 +7,12 @@ from solver.native.kernels.state import (
     ALLOWING,
     AT_RANDOM,
     BITS,
+    BY_DEGREE,
     BY_PHASE,
     BY_ROWS,
     DOWN,
     INTERVAL,
+    LONG_TABLE_ROWS,
     NONE,
     PACKED,
     WORD_BITS,
@@ -20,7 +22,6 @@ from solver.native.kernels.state import (
 from solver.native.kernels.words import count_ones, lowest_bit, without_lowest
 
 _MODULUS, _FACTOR = 2**31 - 1, 48271
-_FEWEST_ROWS = 256
 _MOST_TABLES, _MOST_ROWS = 4, 2**15  # So that a promise fits in a word.
 
 
@@ -31,7 +32,8 @@ def choose_values(state: State, number: int) -> tuple[int, int]:
     order, is_interval = counters.value_order, state.kinds[number] == INTERVAL
     any_will_do = counters.probing or counters.retracing or not state.settled[number]
     has_phase = any_will_do and order in (BY_PHASE, BY_ROWS) and permits(state, number, phase)
-    if any_will_do and order == BY_PHASE and state.kinds[number] == BITS and not has_phase:
+    goes_by_rows = not has_phase or (counters.run_order == BY_DEGREE and counters.cost == NONE)
+    if any_will_do and order == BY_PHASE and state.kinds[number] == BITS and goes_by_rows:
         value = _most_promising(state, number)
         if value != NONE:
             return value, value
@@ -73,7 +75,7 @@ def _most_promising(state: State, number: int) -> int:
 @kernel
 def is_in_long_table(state: State, variable: Record) -> bool:
     for position in range(variable.watch_start, variable.watch_stop):
-        if state.constraints[state.watches[position].constraint].row_count >= _FEWEST_ROWS:
+        if state.constraints[state.watches[position].constraint].row_count >= LONG_TABLE_ROWS:
             return True
     return False
 
@@ -83,7 +85,7 @@ def _tally_rows(state: State, watch: Record) -> bool:
     """Count each value's live rows in scratch, if this is a long table that can still fail."""
     table, column = state.constraints[watch.constraint], state.columns[watch.column]
     live = state.cells[watch.live_at]
-    if not _binds(state, watch) or table.row_count < _FEWEST_ROWS:
+    if not _binds(state, watch) or table.row_count < LONG_TABLE_ROWS:
         return False
     if watch.kind == PACKED:
         for row in range(live):
