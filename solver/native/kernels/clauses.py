@@ -13,7 +13,7 @@ from solver.native.kernels.bounds import keep_between
 from solver.native.kernels.domains import keep_bits
 from solver.native.kernels.events import rules_out
 from solver.native.kernels.jit import kernel, subroutine
-from solver.native.kernels.state import BY_CLAUSE, NONE, UNBOUNDED, State
+from solver.native.kernels.state import BITS, BY_CLAUSE, NONE, SPARSE_SET, UNBOUNDED, State
 from solver.native.kernels.words import bits_up_to, lowest_bit, without_lowest
 
 _HEAD, SIZE, LIFE, LITERALS = 2, 4, 5, 6
@@ -47,9 +47,24 @@ def make_true(state: State, slot: int, word: int) -> None:
         keep_between(state, owner_of(state, slot), 0, word - 1)
 
 
+@kernel
+def propagate_clauses(state: State, number: int, lost: int) -> bool:
+    """Visit the watches that a variable's lost values or ends concern; False if a clause fails."""
+    variable, extent = state.variables[number], state.cells[number]
+    if state.kinds[number] == BITS:
+        lost &= ~extent
+        heads_at = variable.heads_at + variable.label_count
+        is_watched = state.clauses[heads_at + lowest_bit(extent)] != NONE
+        if is_watched & (without_lowest(extent) == 0) and not _visit(state, heads_at, extent):
+            return False
+    elif state.kinds[number] == SPARSE_SET:  # Its clauses are about decisions, which fix it.
+        lost = -1 if extent == 1 else 0
+    lost &= variable.watched
+    return lost == 0 or _visit(state, variable.heads_at, lost)
+
+
 @subroutine
-def propagate_clauses(state: State, heads_at: int, lost: int) -> bool:
-    """Visit the watches on a variable's lost values or ends; False if a clause has failed."""
+def _visit(state: State, heads_at: int, lost: int) -> bool:
     clauses = state.clauses
     while lost != 0:
         link = head = heads_at + lowest_bit(lost)
@@ -99,6 +114,7 @@ def head_for(state: State, slot: int, word: int, content: int) -> int:
     if slot < state.variables.size:
         place, others = lowest_bit(word & content), bits_up_to(variable.label_count - 1) & ~word
         if variable.label_count > 2 and others != 0 and without_lowest(others) == 0:
+            variable.watched |= others  # Any bit will do, so that its clauses are looked at.
             return variable.heads_at + variable.label_count + lowest_bit(others)
     variable.watched |= 1 << place
     return variable.heads_at + place

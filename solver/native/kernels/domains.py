@@ -73,7 +73,8 @@ def keep_bits(state: State, number: int, bits: int) -> None:
         record_event(state, number)
     variable = state.variables[number]
     variable.lost |= state.cells[number] ^ bits
-    variable.phase = lowest_bit(bits) if without_lowest(bits) == 0 else variable.phase
+    is_fixed = int(without_lowest(bits) == 0)
+    variable.phase ^= (variable.phase ^ lowest_bit(bits)) & -is_fixed  # No branch to mispredict.
     write(state, number, bits)
     _note_change(state, number)
 

@@ -15,7 +15,6 @@ from solver.native.kernels.state import (
     ALL_DIFFERENT,
     ALLOWING_LOOKUP,
     ASKING,
-    BITS,
     BY_CONSTRAINT,
     FAILED,
     FIXPOINT,
@@ -28,14 +27,12 @@ from solver.native.kernels.state import (
     PACKED,
     PAUSED,
     PRODUCT,
-    SPARSE_SET,
     VARIABLES,
     Record,
     State,
 )
 from solver.native.kernels.tables import propagate_table
 from solver.native.kernels.trail import write
-from solver.native.kernels.words import lowest_bit, without_lowest
 
 
 @subroutine
@@ -77,19 +74,10 @@ def _is_full(counters: Record) -> bool:
 @kernel
 def _announce_change(state: State, number: int) -> bool:
     variable = state.variables[number]
-    lost, variable.lost = variable.lost & variable.watched, 0
-    if state.kinds[number] == BITS:
-        lost &= ~state.cells[number]
-        if not propagate_arcs(state, number):
-            return False
-        if variable.label_count > 2 and without_lowest(state.cells[number]) == 0:
-            heads_at = variable.heads_at + variable.label_count
-            is_watched = state.clauses[heads_at + lowest_bit(state.cells[number])] != NONE
-            if is_watched and not propagate_clauses(state, heads_at, state.cells[number]):
-                return False
-    elif state.kinds[number] == SPARSE_SET:  # Its clauses are about decisions, which fix it.
-        lost = variable.watched if state.cells[number] == 1 else 0
-    if lost != 0 and not propagate_clauses(state, variable.heads_at, lost):
+    lost, variable.lost = variable.lost, 0
+    if variable.arc_start != variable.arc_stop and not propagate_arcs(state, number):
+        return False
+    if variable.watched != 0 and not propagate_clauses(state, number, lost):
         return False
     state.counters.work += variable.watch_stop - variable.watch_start
     for position in range(variable.watch_start, variable.watch_stop):
