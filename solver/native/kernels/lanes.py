@@ -99,14 +99,15 @@ def bytes_as_bits(code: Any, lanes: Any, count: Any) -> Any:
     return planes
 
 
-@_operation(types.int64(_PLANES, _LANES))
-def within(code: Any, planes: Any, sets: Any) -> Any:
-    """The lanes that, in each plane n, have only bits that lane n of the sets has."""
+@_operation(types.int64(_PLANES, _LANES, types.int64))
+def within(code: Any, planes: Any, sets: Any, count: Any) -> Any:
+    """Those of the first lanes that, in each plane n, have no bit outside lane n of the sets."""
     lacking = code.not_(sets)
-    strays = (
-        code.and_(planes[n], _shuffled(code, lacking, lacking, [n] * LANE_COUNT)) for n in _EACH
-    )
-    return _choice(code, code.icmp_unsigned("==", reduce(code.or_, strays), _all(0)))
+    strays = (code.and_(planes[n], _spread(code, lacking, n)) for n in _EACH)
+    counts = code.insert_element(_all(0), count, _WORD(0))
+    first = code.icmp_signed("<", _WORDS([*_EACH]), _spread(code, counts, 0))
+    fitting = code.icmp_unsigned("==", reduce(code.or_, strays), _all(0))
+    return _choice(code, code.and_(first, fitting))
 
 
 @_operation(_PLANES(_PLANES, _PLANES, types.int64))
@@ -152,6 +153,10 @@ def _all(word: int) -> Any:
 
 def _shuffled(code: Any, lanes: Any, others: Any, places: Any) -> Any:
     return code.shuffle_vector(lanes, others, ir.VectorType(ir.IntType(32), LANE_COUNT)([*places]))
+
+
+def _spread(code: Any, lanes: Any, lane: int) -> Any:
+    return _shuffled(code, lanes, lanes, [lane] * LANE_COUNT)
 
 
 def _choice(code: Any, flags: Any) -> Any:

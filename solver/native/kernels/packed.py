@@ -67,7 +67,7 @@ def _sift(state: State, domains: Any, at: int, stop: int, top: int, width: int) 
     while at < stop:
         rows = load_lanes(state.packed, at)
         values = bytes_as_bits(rows, width)
-        fitting = within(values, domains) & bits_up_to(min(stop - at, LANE_COUNT) - 1)
+        fitting = within(values, domains, stop - at)
         found = merged(found, values, fitting)
         store_lanes(state.packed, top, chosen_first(rows, fitting))
         at, top = at + LANE_COUNT, top + count_ones(fitting)
