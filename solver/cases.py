@@ -1,32 +1,89 @@
 """Splitting a query into cases, each with one branch of every choice that its rules make.
 
-In the whole model a branch's variables hang loose until it is chosen. A case is a plain join.
+In the whole model a branch's variables hang loose until it is chosen, while a case is a plain join.
+But one hard case would hold the easy ones up, so the whole and the cases take ever longer turns.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from typing import TypeVar
 
 from solver import backends
 from solver.backends import Backend, Search
 from solver.compiler import Compiled, compile_goals
+from solver.deadline import Deadline
 from solver.language.nodes import Call, Conjunction, Disjunction, Goal, Membership
 from solver.language.variables import Var
 from solver.language.walking import free_variables, walk
 from solver.problem import Problem
 
+Result = TypeVar("Result")
+
 _MOST_CASES = 64
+_MOST_GOALS_IN_ALL = 5000
+_FIRST_FAILURES, _GROWTH = 200, 4
+_TURNS_OF_A_LONE_CASE = 2
 
 
-def split(problem: Problem, backend: Backend, search: Search, *, fewest: int = 2) -> list[Compiled]:
-    """The cases, in which the query's variables keep their numbers; none unless they would help."""
-    whole = problem.compiled(search.deadline)
-    is_hiding = fewest < 2 or len(whole.variables) > len(problem.variables)
-    if not is_hiding or whole.model.refuted or search.options or not backends.is_ours(backend):
+class UnhelpfulCasesError(Exception):
+    pass
+
+
+class _TurnOverError(TimeoutError):
+    pass
+
+
+class Turn(Deadline):
+    """Also ends after some failures, which, unlike seconds, are the same in every run."""
+
+    def __init__(self, search: Search, failures: float) -> None:
+        super().__init__(within=search.deadline)
+        self._statistics = search.statistics
+        self.most_failures = (search.statistics.failures or 0) + failures
+
+    def check(self) -> None:
+        super().check()
+        if (self._statistics.failures or 0) > self.most_failures:
+            raise _TurnOverError
+
+
+def split(problem: Problem, backend: Backend, search: Search) -> list[list[Goal]]:
+    """The goals of each case; none if the search is not ours to arrange, or they are too many."""
+    if search.options or not backends.is_ours(backend):
         return []
-    cases = _cases(problem.goals)
-    try:
-        return [_compiled(problem, case, search) for case in cases if len(cases) >= fewest]
-    except (TypeError, ValueError):  # A case alone may look ill-typed where the whole does not.
-        return []
+    found = _cases(problem.goals) if len(problem.goals) <= _MOST_GOALS_IN_ALL else []
+    size = sum(len(case) + len(problem.variables) for case in found)
+    return found if size <= _MOST_GOALS_IN_ALL else []
+
+
+def in_turns(
+    problem: Problem,
+    cases: Sequence[list[Goal]],
+    search: Search,
+    attempt: Callable[[Compiled, Search, Turn], Iterator[Result]],
+) -> Generator[Result]:
+    """Attempt the whole or the cases until either is done. A case keeps the variables' numbers."""
+
+    def during(turn: Turn, part: Compiled) -> Iterator[Result]:
+        return attempt(part, replace(search, deadline=turn), turn)
+
+    whole, left = problem.compiled(search.deadline), list(cases)
+    rounds = count() if len(cases) > 1 else range(_TURNS_OF_A_LONE_CASE * len(cases))
+    with suppress(UnhelpfulCasesError):
+        for failures in (_FIRST_FAILURES * _GROWTH**number for number in rounds):
+            with suppress(_TurnOverError):
+                yield from during(Turn(search, failures), whole)
+                return
+            with suppress(_TurnOverError):
+                turn = Turn(search, 2 * failures)
+                while left:
+                    yield from during(turn, _compiled(problem, left[0], search))
+                    del left[0]
+                return
+    yield from during(Turn(search, math.inf), whole)
 
 
 def _cases(goals: Sequence[Goal]) -> list[list[Goal]]:
@@ -68,4 +125,8 @@ def _compiled(problem: Problem, case: list[Goal], search: Search) -> Compiled:
     # A local variable with no label fails only its own branch, so it must stay hidden.
     local = (each for each in free_variables(*case) if each.domain is None or each.domain.size)
     variables = list(dict.fromkeys([*problem.variables, *local]))
-    return compile_goals(variables, goals, search.deadline, problem.cost)
+    try:
+        with search.statistics.building():
+            return compile_goals(variables, goals, search.deadline, problem.cost)
+    except (TypeError, ValueError, OverflowError):  # Alone, it may look worse than in the whole.
+        raise UnhelpfulCasesError from None

@@ -5,7 +5,6 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import count
 from time import monotonic
-from types import ModuleType
 
 import numpy as np
 
@@ -30,18 +29,6 @@ class TooManyLabelsError(Exception):
 def possible_values(model: Model, backend: Backend, search: Search) -> Sequence[Ranks]:
     """For each shown variable, its ascending values among all the solutions."""
     return _Survey(model, backend, search).values()
-
-
-class _Allowance(Deadline):
-    """A short time within a longer one."""
-
-    def __init__(self, seconds: float, whole: Deadline) -> None:
-        super().__init__(seconds)
-        self._whole = whole
-
-    def check(self) -> None:
-        self._whole.check()
-        super().check()
 
 
 class _Survey:
@@ -77,13 +64,13 @@ class _Survey:
 
     def _sample(self, seconds_each: float) -> None:
         """Take random answers for as long as they come easily and tell much."""
-        if not isinstance(self._backend, ModuleType):  # A user's own may not know these options.
+        if not backends.is_ours(self._backend):
             return
         with suppress(TimeoutError):
             for seed in count():
                 search = replace(
                     self._search,
-                    deadline=_Allowance(seconds_each, self._search.deadline),
+                    deadline=Deadline(seconds_each, within=self._search.deadline),
                     options={"values": "random", "seed": seed},
                 )
                 if not self._doubtful() or len(self._witness(self._model, search)) < 2:

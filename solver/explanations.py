@@ -76,7 +76,7 @@ def domains(problem: Problem, shown: Sequence[int], timeout: float | None) -> Do
     from solver.native.fixpoint import fixpoint
 
     deadline = Deadline(timeout)
-    model = problem.compiled(deadline).model
+    model = problem.compiled_goal_by_goal(deadline).model
     left = None if model.refuted else fixpoint(model, shown, deadline)
     listings = [[] for _ in shown] if left is None else [labels.listing() for labels in left]
     return Domains(zip(map(problem.variables.__getitem__, shown), listings, strict=True))
@@ -102,7 +102,7 @@ def exact_domains(
 def trace(problem: Problem, shown: Sequence[int], timeout: float | None) -> Trace:
     backends.load("native")
     deadline = Deadline(timeout)
-    compiled = problem.compiled(deadline)
+    compiled = problem.compiled_goal_by_goal(deadline)
     current = {problem.variables[number]: problem.variables[number].domain for number in shown}
     removals = Trace()
     for cause, variable, left in _changes(compiled, deadline):

@@ -38,3 +38,10 @@ class Problem:
             with collector_paused():
                 self._compiled = compile_goals(self.variables, self.goals, deadline, self.cost)
         return self._compiled
+
+    def compiled_goal_by_goal(self, deadline: Deadline) -> Compiled:
+        """A model in which each constraint says no more than the goal that it came from."""
+        compiled = self.compiled(deadline)
+        if compiled.is_merged:
+            return compile_goals(self.variables, self.goals, deadline, self.cost, merging=False)
+        return compiled

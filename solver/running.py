@@ -1,6 +1,6 @@
 """Putting a query's problem to a backend, and recording what comes back."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
@@ -11,6 +11,7 @@ from solver import backends, cases, projection
 from solver.backends import Backend, Search
 from solver.backends.improving import with_ceiling
 from solver.batch import Batch
+from solver.compiler import Compiled
 from solver.outcomes import Objective, Outcome
 from solver.problem import Problem
 
@@ -48,20 +49,26 @@ def optimize_into(
     sign = -1 if objective.maximizing else 1
     with search.statistics.building():
         costed = Problem(problem.parts, objective.expression * sign)
-        parts = cases.split(costed, backend, search) or [costed.compiled(search.deadline)]
+        has_locals = len(costed.compiled(search.deadline).variables) > len(problem.variables)
     names = [problem.variables[number].name for number in search.shown]
-    for part in parts:
+
+    def improvements(part: Compiled, search: Search, _: cases.Turn) -> Iterator[tuple[Batch, int]]:
         model, cost = part.model, part.objective
         if cost is None:
-            continue
+            return
         if outcome.objective is not None:
             if sign * outcome.objective <= model.numbers(cost)[0]:
-                continue
+                return
             model = with_ceiling(model, cost, sign * outcome.objective - 1)
         domains = [model.domains[number] for number in search.shown]
         with_cost = replace(search, shown=(*search.shown, cost))
         with closing(backends.improvements(backend, model, with_cost)) as rows:
             for row in rows:
-                outcome.answers = list(Batch(domains, row[np.newaxis, :-1]).answers(names))
-                outcome.objective = sign * model.numbers(cost)[row[-1]]
+                yield Batch(domains, row[np.newaxis, :-1]), sign * model.numbers(cost)[row[-1]]
+
+    parts = cases.split(costed, backend, search) if has_locals else []
+    for best, value in cases.in_turns(
+        costed, parts if len(parts) > 1 else [], search, improvements
+    ):
+        outcome.answers, outcome.objective = list(best.answers(names)), value
     outcome.status, outcome.count = ("optimal", None) if outcome.answers else ("unsat", 0)

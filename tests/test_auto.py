@@ -1,5 +1,7 @@
 """The race between the native engine and CP-SAT."""
 
+import gc
+import threading
 from itertools import combinations, islice
 
 import pytest
@@ -78,3 +80,16 @@ def test_an_easy_query_stays_native():
     outcome = query(a != b for a, b in combinations(birds, 2)).run()
     assert (outcome.status, outcome.count, outcome.statistics.solved_by) == ("unsat", 0, "native")
     assert outcome.statistics.failures > 0
+
+
+@pytest.mark.usefixtures("stuck_native")
+def test_dropping_the_answers_stops_cpsat():
+    threads = set(threading.enumerate())
+    gc.disable()
+    try:
+        assert next(iter(query(Var.array("digit", 12, range(10)))))
+        for thread in set(threading.enumerate()) - threads:
+            thread.join(30)
+        assert set(threading.enumerate()) <= threads
+    finally:
+        gc.enable()

@@ -1,23 +1,49 @@
 """Listing answers case by case gives the same ones, however soon it starts or gives up."""
 
 from itertools import product
+from math import inf
 
 import numpy as np
 import pytest
 from random_goals import RandomGoals
 from random_models import rows_of
 
-from solver import Relation, projection, query, rule, variables
+from solver import Relation, Var, all_of, cases, projection, query, rule, variables
 
 
-@pytest.mark.parametrize("most_repeats", [-1, 2, 10**6])
+@pytest.fixture(params=["cases", "turns", "giving up"])
+def hasty(request, monkeypatch):
+    """The whole loses its first turn at once, or after an answer."""
+    turn, turns = cases.Turn, iter([-1, 10**9] if request.param == "cases" else [0.5, 0.5, -1, -1])
+    monkeypatch.setattr(
+        cases,
+        "Turn",
+        lambda search, given: turn(search, given if given == inf else next(turns, given)),
+    )
+    monkeypatch.setattr(projection, "_FAILURES_AN_ANSWER", -1)
+    if request.param == "giving up":
+        monkeypatch.setattr(projection, "_REPEATS_AT_FIRST", -1)
+        monkeypatch.setattr(projection, "_REPEATS_AN_ANSWER", 0)
+
+
+@pytest.mark.usefixtures("hasty")
 @pytest.mark.parametrize("seed", range(200))
-def test_cases_match_brute_force(seed, most_repeats, monkeypatch):
-    monkeypatch.setattr(projection, "_FAILURES_AT_FIRST", -(10**6))
-    monkeypatch.setattr(projection, "_REPEATS_AT_FIRST", most_repeats)
-    monkeypatch.setattr(projection, "_REPEATS_AN_ANSWER", 0)
+def test_cases_match_brute_force(seed):
     goals = RandomGoals(seed)
     assert rows_of(goals.query().using("native")) == goals.brute_force()
+
+
+def test_a_hard_case_does_not_hold_an_easy_one_up():
+    weights = np.random.default_rng(1).integers(100, size=(7, 60))
+
+    @rule
+    def plan(kind):
+        bits = Var.array("bit", 60, range(2))
+        return ((kind == 1) & all_of(bits @ row == row.sum() // 2 for row in weights)) | (kind == 0)
+
+    kind = Var("kind", range(2))
+    asked = query(plan(kind)).using("native", timeout=60)
+    assert (asked.first()[kind], asked.minimize(kind).optimal) == (0, True)
 
 
 def test_trips_match_following_every_path():
@@ -41,6 +67,6 @@ def test_trips_match_following_every_path():
     asked = query(trip(1, city, cost, legs=4)).using("native")
     outcome = asked.run(limit=None)
     assert rows_of(outcome.answers) == sorted(expected, key=repr)
-    assert outcome.statistics.failures < len(expected)
+    assert outcome.statistics.failures < 10 * len(expected)
     assert asked.minimize(cost - city).value == min(paid - at for at, paid in expected)
     assert asked.maximize(cost).value == max(paid for _, paid in expected)

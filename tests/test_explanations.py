@@ -113,3 +113,11 @@ def test_queries_and_answers_show_users_text_as_text():
     ]
     assert shown(asked.select(word)) == ["Find [bold]word, where", "[bold]word != '[/]'"]
     assert asked.first()[grid].tolist() == [[7, 7], [7, 7]]
+
+
+def test_a_large_goal_is_not_blamed_for_what_others_remove():
+    a, b, c, d, e, f = variables("a b c d e f", range(10))
+    large = (a * b * c + d * e * f) % 7 == 0
+    trace = query(large, a < b, b < c).trace()
+    assert trace
+    assert not any(removal.goal is large for removal in trace)

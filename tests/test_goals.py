@@ -352,3 +352,10 @@ def test_a_goal_prints_as_it_was_written(text):
 def test_numpy_numbers_defer_to_variables():
     small = Var("small", range(4))
     assert rows_of(query(np.int64(2) * small == np.int8(4), np.int64(1) < small)) == [(2,)]
+
+
+def test_arithmetic_sees_only_the_labels_that_other_goals_leave():
+    x, y = variables("x y", [None, 1, 2, 3])
+    assert query(Relation("r", [(1, 2), (3, 3)])(x, y)).minimize(x + y).value == 3
+    wide, narrow = Var("wide", range(4000)), Var("narrow", range(3))
+    assert rows_of(query(wide == narrow, wide**6 == 64)) == [(2, 2)]

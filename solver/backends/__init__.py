@@ -1,13 +1,14 @@
 """The solvers that can answer a flat model. Each is imported only when it is first used."""
 
 from collections.abc import Generator, Mapping
+from contextlib import closing
 from importlib import import_module
 from typing import Any, cast
 
 import numpy as np
 
 from solver.backends import improving
-from solver.backends.protocol import Backend, Packed, Search, Statistics, arrays, nonempty
+from solver.backends.protocol import Backend, Packed, Search, Statistics, nonempty
 from solver.labels import Ranks
 from solver.model import Model
 
@@ -71,7 +72,8 @@ def load(backend: str | Backend) -> Backend:
 
 def answers(backend: Backend, model: Model, search: Search) -> Generator[Ranks]:
     """The backend's batches as arrays."""
-    return arrays(batches(backend, model, search))
+    with closing(batches(backend, model, search)) as found:
+        yield from map(np.asarray, found)
 
 
 def batches(backend: Backend, model: Model, search: Search) -> Generator[Ranks | Packed]:

@@ -39,27 +39,18 @@ Work = Callable[[Search], Iterator[Ranks]]
 
 
 class _OvertakenError(Exception):
-    def __init__(self, rest: Iterator[Ranks]) -> None:
-        self.rest = rest
+    pass
 
 
-class _Rival(Deadline):
-    """CP-SAT's work in a thread. As that work's deadline, it can be made to expire early."""
+class _Rival:
+    """CP-SAT's work in a thread."""
 
     def __init__(self, search: Search, work: Work) -> None:
-        super().__init__()
+        self.deadline = Deadline(within=search.deadline)
         self.result: Iterator[Ranks] | None = None
-        self._outer = search.deadline
-        own_search = replace(search, deadline=self, statistics=Statistics())
-        self._thread = Thread(target=self._compete, args=(work, own_search))
-        self._thread.start()
-
-    def check(self) -> None:
-        self._outer.check()
-        super().check()
-
-    def wait(self) -> None:
-        self._thread.join(_SECONDS_TO_STOP)
+        own_search = replace(search, deadline=self.deadline, statistics=Statistics())
+        self.thread = Thread(target=self._compete, args=(work, own_search))
+        self.thread.start()
 
     def _compete(self, work: Work, search: Search) -> None:
         with suppress(TimeoutError, ValueError):  # Native carries on with a model CP-SAT refuses.
@@ -73,6 +64,7 @@ class _Race(Deadline):
         self._model = model
         self._search = search
         self._head_start = HEAD_START_SECONDS
+        self.rest: Iterator[Ranks] = iter(())
         self._begun = 0.0
         self._rivals: list[_Rival] = []
         self._waiting: list[tuple[int, dict[str, bool], Work]] = []
@@ -86,7 +78,8 @@ class _Race(Deadline):
         for rival in self._rivals:
             if rival.result is not None:
                 self._rivals.remove(rival)
-                raise _OvertakenError(rival.result)
+                self.rest, rival.result = rival.result, None
+                raise _OvertakenError
         self._search.deadline.check()
         if self._waiting and self._is_due(self._waiting[0][0]):
             _, options, work = self._waiting.pop(0)
@@ -106,9 +99,10 @@ class _Race(Deadline):
         return cells * _SECONDS_A_CELL
 
     def call_off(self) -> None:
-        for step in (_Rival.expire, _Rival.wait):
-            for rival in self._rivals:
-                step(rival)
+        for rival in self._rivals:
+            rival.deadline.expire()
+        for rival in self._rivals:
+            rival.thread.join(_SECONDS_TO_STOP)
         self._head_start *= 2 if self._rivals else 1
         self._rivals, self._waiting = [], []
 
@@ -128,11 +122,12 @@ def solve(model: Model, search: Search) -> Generator[Ranks | Packed]:
             given.append(batch)
             yield batch
         yield from batches
-    except _OvertakenError as overtaken:
+    except _OvertakenError:
         race.call_off()
         search.statistics.solved_by = "cpsat"
-        yield from overtaken.rest
+        yield from race.rest
     finally:
+        race.rest = iter(())  # Dropping CP-SAT's answers stops it.
         race.call_off()
 
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from solver.backends.protocol import Search, arrays
+from solver.backends.protocol import Search, nonempty
 from solver.labels import Ranks
 from solver.model import Linear, Model
 
@@ -42,8 +43,8 @@ def prober(
 
     def probe(ceiling: int) -> Ranks | None:
         capped = with_ceiling(model, search.shown[-1], ceiling)
-        with closing(arrays(solve(capped, replace(search, first_only=True)))) as batches:
-            return next((batch[0] for batch in batches), None)
+        with closing(nonempty(solve(capped, replace(search, first_only=True)))) as batches:
+            return next((np.asarray(batch)[0] for batch in batches), None)
 
     return probe
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any, Protocol
@@ -90,9 +90,3 @@ def nonempty(batches: Iterator[ArrayLike]) -> Generator[Ranks | Packed]:
     finally:
         if isinstance(batches, Generator):
             batches.close()
-
-
-def arrays(batches: Iterator[ArrayLike]) -> Generator[Ranks]:
-    """As `nonempty`, with every batch unpacked."""
-    with closing(nonempty(batches)) as found:
-        yield from map(np.asarray, found)

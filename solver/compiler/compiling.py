@@ -40,6 +40,7 @@ class Compiled:
     """Of each constraint."""
     refuted_by: int | None = None
     objective: int | None = None
+    is_merged: bool = False
 
 
 def compile_goals(
@@ -47,14 +48,19 @@ def compile_goals(
     goals: Sequence[Goal],
     deadline: Deadline,
     objective: Expression | None = None,
+    *,
+    merging: bool = True,
 ) -> Compiled:
-    """The model in which all the goals hold and the objective, if any, has a value."""
+    """The model in which all the goals hold and the objective, if any, has a value.
+
+    With merging, a large goal's table may lack the rows that other goals rule out.
+    """
     try:
         parts = SortedGoals(goals, variables, deadline)
         costs = [] if objective is None else [objective]
         if unchecked := [*(goal for _, goal in parts.others), *costs]:
             require_comparable(unchecked, [atom for _, atom, _ in parts.atoms])
-        return _compile(variables, goals, parts, {}, deadline, objective)
+        return _compile(variables, goals, parts, {}, deadline, objective, merging)
     except RecursionError:
         raise ValueError(
             "a goal is nested too deeply; name its parts with variables, or join many goals "
@@ -69,6 +75,7 @@ def _compile(
     given: Mapping[Var, Labels],
     deadline: Deadline,
     objective: Expression | None = None,
+    merging: bool = True,
 ) -> Compiled:
     deadline.check()
     costs = [] if objective is None else [objective]
@@ -83,7 +90,7 @@ def _compile(
     declared = {variable.domain for variable in needed}
     if any(domain and domain.size == 0 for domain in declared):
         return _refuted(variables, [], parts.first_with_no_labels())
-    narrowings = parts.narrowings(declared)
+    narrowings = parts.narrowings(declared, bool(costs))
     if not (
         inference.restrict(narrowings) and (not formulas or inference.assume(formulas, causes))
     ):
@@ -96,9 +103,13 @@ def _compile(
         deadline.check()
         _post_atoms(builder, parts.atoms[start : start + GOALS_PER_STEP], numbers, domains)
     tabulator = Tabulator(domains, numbers)
-    remaining = list(zip(causes, formulas, strict=True))
+    remaining, is_merged = list(zip(causes, formulas, strict=True)), False
     for cause, goal, shape in parts.shaped:
-        if rows := tabulator.goal(goal, shape) or tabulator.large_goal(goal, shape, parts.shaped):
+        rows = tabulator.goal(goal, shape)
+        if rows is None and merging:
+            rows = tabulator.large_goal(goal, shape, parts.shaped)
+            is_merged |= rows is not None
+        if rows:
             builder.table(*rows)
             builder.blame(cause)
         else:
@@ -113,7 +124,13 @@ def _compile(
             builder.blame(cause)
         cost = None if objective is None else lowering.objective(objective)
     return Compiled(
-        builder.model(), list(domains), inference.log, builder.causes, builder.refuted_by, cost
+        builder.model(),
+        list(domains),
+        inference.log,
+        builder.causes,
+        builder.refuted_by,
+        cost,
+        is_merged,
     )
 
 

@@ -54,7 +54,8 @@ class Inference:
 
     def restrict(self, narrowings: Iterable[tuple[int, Var, Labels]]) -> bool:
         """Keep each variable within its labels, for a cause; return False if one has none left."""
-        for self.cause, variable, labels in narrowings:
+        for cause, variable, labels in narrowings:
+            self.cause = cause
             if self._domains.get(variable) is not labels and not self._narrow(variable, labels):
                 return False
         return True

@@ -28,7 +28,7 @@ class LabelSets:
         self.intersection = Memo(self._intersection)
         """Of a domain and other labels: always a subset of the domain."""
         self.ranks_of_columns = Memo(self._match_each)
-        self._identities: dict[int, Ranks] = {}
+        self._identities = Memo(np.arange)
         self._cuts = Memo(self._cut)
 
     def cut(self, facts: Facts, domains: Sequence[Labels | None]) -> Facts:
@@ -54,7 +54,7 @@ class LabelSets:
 
     def _match(self, domain: Labels, column: Labels) -> Ranks:
         if column is domain:
-            return self._identities.setdefault(column.size, np.arange(column.size))
+            return self._identities[(column.size,)]
         if column.size <= _LABELS_PER_STEP:
             return domain.ranks_of(column)
         parts = []

@@ -99,13 +99,20 @@ class SortedGoals:
                 return cause
         return None
 
-    def narrowings(self, declared: Iterable[Labels | None]) -> Iterator[tuple[int, Var, Labels]]:
+    def narrowings(
+        self, declared: Iterable[Labels | None], has_cost: bool
+    ) -> Iterator[tuple[int, Var, Labels]]:
         """What atoms and givens say of domains.
 
         Small domains are left to the search, unless other goals could gain from narrower ones.
         """
         yield from self.givens
-        if self.others or self.shaped or not all(each and each.size <= FEW for each in declared):
+        if (
+            self.others
+            or self.shaped
+            or has_cost
+            or not all(each and each.size <= FEW for each in declared)
+        ):
             for cause, atom, negated in self.atoms:
                 if not negated:
                     yield from zip(repeat(cause), atom.operands, atom.relation.facts.columns)
@@ -124,7 +131,10 @@ def _is_given(goal: Any) -> bool:
 
 
 def _stays_whole(goal: Any, negated: bool) -> bool:
-    """Not so if it may be several goals that must all hold, or a set that narrows a variable."""
+    """Not so if it may be several goals that must all hold, or if it narrows a variable."""
     if negated:
         return not isinstance(goal, (Disjunction, Negation))
+    if type(goal) is Comparison and goal.name == "==":
+        left, right = goal.operands
+        return not (type(left) is Var and type(right) is Var and left.domain is not right.domain)
     return isinstance(goal, (Comparison, Disjunction))

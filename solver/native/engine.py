@@ -95,7 +95,8 @@ class Run:
         if position not in self._tests:
             self._tests[position] = self._model.test(check)
         values = state.chosen[: len(check.scope)].tolist()
-        for place, values[asked] in enumerate(state.picks[: counters["candidates"]].tolist()):
+        for place, value in enumerate(state.picks[: counters["candidates"]].tolist()):
+            values[asked] = value
             self._deadline.check()
             if not self._tests[position](*values):
                 state.scratch[place] = True
