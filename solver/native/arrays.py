@@ -72,7 +72,8 @@ def working_copy(layout: State) -> State:
     counters["trail_limit"] = headroom = 2 * (sizes["most_rows"] + _WRITES_PER_CHANGE * changes)
     counters["clause_limit"] = layout.clauses.size + _FIRST_CLAUSE_WORDS
     longest_clause = LITERALS + 2 * max(slots, 2 * MOST_NOGOOD_DEPTH + 2)
-    counters["packed_top"], counters["packed_limit"] = sizes["packed"], 3 * sizes["packed"]
+    counters["packed_top"] = counters["packed_mark"] = sizes["packed"]
+    counters["packed_limit"] = sizes["packed"] + 3 * sizes["packed_rows"]
     slot_records = np.zeros(slots, kinds.SLOT)
     slot_records["latest"] = NONE
     return layout._replace(
@@ -88,7 +89,7 @@ def working_copy(layout: State) -> State:
         by_priority=np.arange(count, dtype=np.int32),
         clauses=_extended(layout.clauses, _FIRST_CLAUSE_WORDS + longest_clause),
         packed=_extended(
-            layout.packed, 2 * sizes["packed"] + sizes["most_packed_rows"] + LANE_COUNT
+            layout.packed, 3 * sizes["packed_rows"] + sizes["most_packed_rows"] + LANE_COUNT
         ),
         events=np.empty(sizes["heads"] + _EVENTS_PER_INTERVAL * sizes["intervals"], kinds.EVENT),
         slots=slot_records,

@@ -28,7 +28,7 @@ def set_depth(state: State, depth: int) -> None:
     counters = state.counters
     counters.depth = depth
     counters.trail_mark = state.decisions[depth - 1].trail_mark if depth else 0
-    counters.packed_mark = state.decisions[depth - 1].packed_mark if depth else 0
+    counters.packed_mark = state.decisions[depth - 1].packed_mark if depth else state.sizes.packed
     counters.recording = counters.learning & (depth > counters.anchor)
 
 

@@ -4,7 +4,7 @@ from solver.native.kernels.arithmetic import WIDEST
 from solver.native.kernels.bounds import number_of, value_for
 from solver.native.kernels.clauses import add_literal, begin_clause, finish_clause
 from solver.native.kernels.domains import full_extent
-from solver.native.kernels.indexing import fill_index, pack_rows
+from solver.native.kernels.indexing import fill_index, fill_packed
 from solver.native.kernels.jit import entry, kernel
 from solver.native.kernels.queues import push, queue_constraint
 from solver.native.kernels.remove import value_in_row
@@ -105,7 +105,7 @@ def _fill_cells(state: State, constraint: Record) -> None:
         state.cells[constraint.live_at] = constraint.column_stop - constraint.column_start
         _fill_set(state, constraint.first, state.cells[constraint.live_at])
     elif constraint.kind == PACKED:
-        pack_rows(state, constraint)
+        fill_packed(state, constraint)
     elif constraint.kind <= FORBIDDING:
         state.cells[constraint.live_at] = constraint.word_count
         _fill_set(state, constraint.first, constraint.word_count)

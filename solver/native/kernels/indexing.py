@@ -62,19 +62,30 @@ def _fill_code_of(state: State, column: Record, label_count: int) -> bool:
 
 
 @kernel
-def pack_rows(state: State, table: Record) -> None:
-    """Spare columns have one value, 0. A row with NONE in it turns negative, and is left out."""
-    arity, start = table.column_stop - table.column_start, table.first + LANE_COUNT
-    state.counters.work += table.row_count * arity
+def fill_packed(state: State, table: Record) -> None:
+    """Spare columns have one value, 0."""
     for offset in range(LANE_COUNT):
         state.packed[table.first + offset] = state.counters.one_at
+    for position in range(table.column_start, table.column_stop):
+        state.packed[table.first + position - table.column_start] = state.columns[position].variable
+    state.cells[table.words_at] = table.rows_at
+    if table.rows_at > table.first:
+        state.cells[table.live_at] = _pack_rows(state, table)
+    else:
+        state.cells[table.live_at] = state.cells[state.constraints[table.twin].live_at]
+
+
+@kernel
+def _pack_rows(state: State, table: Record) -> int:
+    """Return their number. A row with NONE in it turns negative, and is left out."""
+    arity, start = table.column_stop - table.column_start, table.rows_at
+    state.counters.work += table.row_count * arity
     for offset in range(arity):
         column = state.columns[table.column_start + offset]
-        state.packed[table.first + offset] = column.variable
         for row in range(table.row_count):
             state.packed[start + row] |= value_in_row(state, column, row) << 8 * offset
     top = start
     for at in range(start, start + table.row_count):
         state.packed[top] = state.packed[at]
         top += state.packed[at] >= 0
-    state.cells[table.words_at], state.cells[table.live_at] = start, top - start
+    return top - start

@@ -1,7 +1,8 @@
 """REMOVE and assignment in one pass, for a short table whose rows are a byte a column.
 
-In `packed`, the table has the addresses of eight domains and then its rows. The rows that survive
-a turn are copied to the top of that array, once for each decision, so undo restores two numbers.
+In `packed`, the table has the addresses of eight domains, and rows that its twins may share. Those
+that survive a turn are copied to the top of that array, once for each decision, so undo restores
+two numbers.
 """
 
 from typing import Any

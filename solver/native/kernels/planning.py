@@ -110,7 +110,8 @@ def _fold(state: State, table: Record) -> None:
         open_columns += _label_count(state, column) > 1
     arity = table.column_stop - table.column_start
     is_short = (
-        table.row_count <= state.counters.packing_limit and state.sizes.packed < _MOST_PACKED_IN_ALL
+        table.row_count <= state.counters.packing_limit
+        and state.sizes.packed_rows < _MOST_PACKED_IN_ALL
     )
     if foldable and arity == 2:
         table.kind += ALLOWING_PAIR
@@ -122,16 +123,35 @@ def _fold(state: State, table: Record) -> None:
 
 
 @kernel
+def _shares_rows(state: State, table: Record) -> bool:
+    """Whether an earlier twin has become the same thing, with the same values."""
+    twin = state.constraints[table.twin]
+    is_shared = twin.kind == table.kind and twin.column_start != table.column_start
+    for offset in range(table.column_stop - table.column_start):
+        column = state.columns[table.column_start + offset]
+        is_shared &= column.twin == state.columns[twin.column_start + offset].twin
+    return is_shared
+
+
+@kernel
 def _plan_pair(state: State, pair: Record) -> None:
-    twin = state.constraints[pair.twin]
-    is_shared, words = twin.kind == pair.kind and twin.column_start != pair.column_start, 0
-    for side in range(2):
-        column = state.columns[pair.column_start + side]
-        is_shared &= column.twin == state.columns[twin.column_start + side].twin
-        state.variables[column.variable].arc_stop += 1
-        words += _label_count(state, column)
-    pair.rows_at = twin.rows_at if is_shared else state.sizes.supports
+    is_shared, words = _shares_rows(state, pair), 0
+    for position in range(pair.column_start, pair.column_stop):
+        state.variables[state.columns[position].variable].arc_stop += 1
+        words += _label_count(state, state.columns[position])
+    pair.rows_at = state.constraints[pair.twin].rows_at if is_shared else state.sizes.supports
     state.sizes.supports += 0 if is_shared else words
+
+
+@kernel
+def _plan_packed(state: State, table: Record) -> None:
+    sizes, room = state.sizes, -(-table.row_count // LANE_COUNT) * LANE_COUNT
+    is_shared = _shares_rows(state, table)
+    table.first, table.words_at = sizes.packed, _take_cells(state, 1)
+    table.rows_at = state.constraints[table.twin].rows_at if is_shared else table.first + LANE_COUNT
+    sizes.packed += LANE_COUNT + (0 if is_shared else room)
+    sizes.packed_rows += room
+    sizes.most_packed_rows = max(sizes.most_packed_rows, room)
 
 
 @kernel
@@ -140,9 +160,7 @@ def _plan_cells(state: State, constraint: Record) -> None:
     sizes.widest_scope = max(sizes.widest_scope, constraint.column_stop - constraint.column_start)
     constraint.live_at = _take_cells(state, _CELLS_OF_A_SUM if kind == LINEAR else 1)
     if kind == PACKED:
-        constraint.first, constraint.words_at = sizes.packed, _take_cells(state, 1)
-        sizes.packed += LANE_COUNT + -(-constraint.row_count // LANE_COUNT) * LANE_COUNT
-        sizes.most_packed_rows = max(sizes.most_packed_rows, constraint.row_count)
+        _plan_packed(state, constraint)
     elif kind == ALL_DIFFERENT:
         constraint.first = sizes.members
         sizes.members += constraint.column_stop - constraint.column_start

@@ -27,7 +27,7 @@ from solver.native.kernels.words import lowest_bit
 _FAVOURED_SHARE = 10
 _SHORT_CLAUSE = 24
 _RUNS_BETWEEN_SHUFFLES = 6
-_TURNS_OF_ORDERS = 5
+_TURNS_OF_ORDERS = 8
 _TIDYING_STEP = 300
 
 

@@ -86,7 +86,7 @@ CONSTRAINT = _record(
     "words_at",
     "word_count",
     "row_count",
-    "rows_at",  # in constants: a lookup's sorted rows; in supports: a pair's
+    "rows_at",  # in constants: a lookup's sorted rows; in supports: a pair's; or in packed
     "guard",  # a variable, or NONE
     "guard_value",
     "low",  # of a sum, or of the numbers that must all differ
@@ -143,7 +143,7 @@ SLOT = _record(
 SIZES = _record(
     *("cells", "members", "watches", "arcs", "supports", "codes", "value_of", "code_of"),
     *("masks", "row_lists", "packed", "residues", "heads", "clauses"),
-    *("widest_scope", "widest_set", "most_rows", "most_packed_rows", "intervals"),
+    *("widest_scope", "widest_set", "most_rows", "packed_rows", "most_packed_rows", "intervals"),
 )
 
 COUNTERS = _record(
