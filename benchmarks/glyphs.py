@@ -89,7 +89,7 @@ def main():
     cues, known = make_cues(images, options.seed)
     stored = dict(zip(names, images, strict=True))
 
-    backends.load("native")
+    Memory({"dot": [1]}).recall([1])  # Loads the kernels.
     memory, build_time = seconds(partial(build, stored, cues[0], known[0]))
     resident = peak_resident_megabytes()
     tracemalloc.start()
