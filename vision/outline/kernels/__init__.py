@@ -9,6 +9,5 @@ entry = Entries(
     Path(__file__).parent,
     "the recognizer",
     logging.getLogger("vision"),
-    error_model="numpy",
     fastmath=True,
 ).entry
