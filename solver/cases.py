@@ -13,8 +13,8 @@ from typing import TypeVar
 
 from solver import backends
 from solver.backends import Backend, Search
+from solver.backends.protocol import OutOfPatienceError, Patience
 from solver.compiler import Compiled, compile_goals
-from solver.deadline import Deadline
 from solver.language.nodes import Call, Conjunction, Disjunction, Goal, Membership
 from solver.language.variables import Var
 from solver.language.walking import free_variables, walk
@@ -32,22 +32,8 @@ class UnhelpfulCasesError(Exception):
     pass
 
 
-class _TurnOverError(TimeoutError):
-    pass
-
-
-class Turn(Deadline):
-    """Also ends after some failures, which, unlike seconds, are the same in every run."""
-
-    def __init__(self, search: Search, failures: float) -> None:
-        super().__init__(within=search.deadline)
-        self._statistics = search.statistics
-        self.most_failures = (search.statistics.failures or 0) + failures
-
-    def check(self) -> None:
-        super().check()
-        if (self._statistics.failures or 0) > self.most_failures:
-            raise _TurnOverError
+def _turn(search: Search, failures: float) -> Patience:
+    return Patience(search.deadline, search.statistics, failures)
 
 
 def split(problem: Problem, backend: Backend, search: Search) -> list[list[Goal]]:
@@ -63,27 +49,27 @@ def in_turns(
     problem: Problem,
     cases: Sequence[list[Goal]],
     search: Search,
-    attempt: Callable[[Compiled, Search, Turn], Iterator[Result]],
+    attempt: Callable[[Compiled, Search, Patience], Iterator[Result]],
 ) -> Generator[Result]:
     """Attempt the whole or the cases until either is done. A case keeps the variables' numbers."""
 
-    def during(turn: Turn, part: Compiled) -> Iterator[Result]:
+    def during(turn: Patience, part: Compiled) -> Iterator[Result]:
         return attempt(part, replace(search, deadline=turn), turn)
 
     whole, left = problem.compiled(search.deadline), list(cases)
     rounds = count() if len(cases) > 1 else range(_TURNS_OF_A_LONE_CASE * len(cases))
     with suppress(UnhelpfulCasesError):
         for failures in (_FIRST_FAILURES * _GROWTH**number for number in rounds):
-            with suppress(_TurnOverError):
-                yield from during(Turn(search, failures), whole)
+            with suppress(OutOfPatienceError):
+                yield from during(_turn(search, failures), whole)
                 return
-            with suppress(_TurnOverError):
-                turn = Turn(search, 2 * failures)
+            with suppress(OutOfPatienceError):
+                turn = _turn(search, 2 * failures)
                 while left:
                     yield from during(turn, _compiled(problem, left[0], search))
                     del left[0]
                 return
-    yield from during(Turn(search, math.inf), whole)
+    yield from during(_turn(search, math.inf), whole)
 
 
 def _cases(goals: Sequence[Goal]) -> list[list[Goal]]:

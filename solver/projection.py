@@ -13,6 +13,7 @@ import numpy as np
 
 from solver import backends, cases
 from solver.backends import Backend, Packed, Search
+from solver.backends.protocol import Patience
 from solver.compiler import Compiled
 from solver.labels import Labels, Ranks
 from solver.problem import Problem
@@ -46,7 +47,7 @@ class _Listing:
         self._seen: set[int] = set()
         self._repeats = 0
 
-    def attempt(self, part: Compiled, search: Search, turn: cases.Turn) -> Iterator[Ranks | Packed]:
+    def attempt(self, part: Compiled, search: Search, turn: Patience) -> Iterator[Ranks | Packed]:
         if self._first_given is None:
             self._first_given = []
             yield from self._begin(search, turn, self._first_given)
@@ -63,7 +64,7 @@ class _Listing:
                     self._count_repeats(len(rows) - len(fresh))
 
     def _begin(
-        self, search: Search, turn: cases.Turn, given: list[Ranks | Packed]
+        self, search: Search, turn: Patience, given: list[Ranks | Packed]
     ) -> Iterator[Ranks | Packed]:
         """Most queries end here, so their answers are only put by, and only so many of them."""
         count = 0

@@ -10,6 +10,7 @@ import numpy as np
 from solver import backends, cases, projection
 from solver.backends import Backend, Search
 from solver.backends.improving import with_ceiling
+from solver.backends.protocol import Patience
 from solver.batch import Batch
 from solver.compiler import Compiled
 from solver.outcomes import Objective, Outcome
@@ -52,7 +53,7 @@ def optimize_into(
         has_locals = len(costed.compiled(search.deadline).variables) > len(problem.variables)
     names = [problem.variables[number].name for number in search.shown]
 
-    def improvements(part: Compiled, search: Search, _: cases.Turn) -> Iterator[tuple[Batch, int]]:
+    def improvements(part: Compiled, search: Search, _: Patience) -> Iterator[tuple[Batch, int]]:
         model, cost = part.model, part.objective
         if cost is None:
             return

@@ -14,10 +14,10 @@ from solver import Relation, Var, all_of, cases, projection, query, rule, variab
 @pytest.fixture(params=["cases", "turns", "giving up"])
 def hasty(request, monkeypatch):
     """The whole loses its first turn at once, or after an answer."""
-    turn, turns = cases.Turn, iter([-1, 10**9] if request.param == "cases" else [0.5, 0.5, -1, -1])
+    turn, turns = cases._turn, iter([-1, 10**9] if request.param == "cases" else [0.5, 0.5, -1, -1])
     monkeypatch.setattr(
         cases,
-        "Turn",
+        "_turn",
         lambda search, given: turn(search, given if given == inf else next(turns, given)),
     )
     monkeypatch.setattr(projection, "_FAILURES_AN_ANSWER", -1)

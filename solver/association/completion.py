@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from solver import backends
 from solver.association.images import Image, Mask, checked_cue, checked_examples
 from solver.association.windows import Windows
+from solver.backends.protocol import OutOfPatienceError, Patience
 from solver.deadline import Deadline
 
 MOST_PIXELS = 2**18
@@ -80,18 +81,6 @@ class _StuckError(Exception):
     pass
 
 
-class _Patience(Deadline):
-    """Also stops a search after some failures, which, unlike seconds, are the same in every run."""
-
-    def __init__(self, deadline: Deadline, statistics: backends.Statistics) -> None:
-        self._deadline, self._statistics = deadline, statistics
-
-    def check(self) -> None:
-        self._deadline.check()
-        if (self._statistics.failures or 0) > _PATIENCE:
-            raise _StuckError
-
-
 class _Filler:
     def __init__(
         self, labels: Image, known: Mask, windows: Windows, draw: random.Random, deadline: Deadline
@@ -122,7 +111,7 @@ class _Filler:
             reopened = _grown(block, margin)
             region = _grown(reopened, self._windows.side - 1)
             done[reopened] = self._known[reopened]
-            with suppress(_StuckError):
+            with suppress(OutOfPatienceError):
                 if (solved := self._solve(picture[region], done[region])) is not None:
                     pairs = zip(reopened, region, strict=True)
                     inner = tuple(slice(a.start - b.start, a.stop - b.start) for a, b in pairs)
@@ -138,7 +127,7 @@ class _Filler:
         model, statistics = self._windows.model(labels, known, linked=linked), backends.Statistics()
         if known.all() and not model.refuted:
             return labels
-        deadline = self._deadline if patient else _Patience(self._deadline, statistics)
+        deadline = self._deadline if patient else Patience(self._deadline, statistics, _PATIENCE)
         options = {"values": "rows", "seed": self._random.getrandbits(31)}
         search = backends.Search(
             tuple(range(labels.size)), deadline, options, statistics, first_only=True

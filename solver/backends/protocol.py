@@ -40,6 +40,24 @@ class Statistics:
         self.failures = (self.failures or 0) + failures
 
 
+class OutOfPatienceError(TimeoutError):
+    pass
+
+
+class Patience(Deadline):
+    """Also ends after some more failures, which, unlike seconds, are the same in every run."""
+
+    def __init__(self, within: Deadline, statistics: Statistics, failures: float) -> None:
+        super().__init__(within=within)
+        self._statistics = statistics
+        self.most_failures = (statistics.failures or 0) + failures
+
+    def check(self) -> None:
+        super().check()
+        if (self._statistics.failures or 0) > self.most_failures:
+            raise OutOfPatienceError
+
+
 @dataclass(frozen=True)
 class Search:
     """One request to a backend."""

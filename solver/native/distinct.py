@@ -23,8 +23,8 @@ class Spread(NamedTuple):
     alike: bool
 
     def is_tight(self, count: int, most: int = WORD_BITS) -> bool:
-        """With many numbers to spare, a matching seldom finds anything."""
-        return self.high - self.low < min(most, 2 * count)
+        """For a pair, or with many numbers to spare, a matching seldom finds anything."""
+        return count > 2 and self.high - self.low < min(most, 2 * count)
 
 
 def spread_of(model: Model, constraint: AllDifferent) -> Spread:
@@ -57,7 +57,7 @@ def with_cliques(model: Model, layout: State, deadline: Deadline) -> Model:
             for member in clique:
                 uncovered[member].difference_update(clique)
             constraint = AllDifferent(tuple(clique), (0,) * len(clique))
-            if len(clique) > 2 and spread_of(model, constraint).is_tight(len(clique)):
+            if spread_of(model, constraint).is_tight(len(clique)):
                 found.append(constraint)
     return replace(model, constraints=(*model.constraints, *found)) if found else model
 

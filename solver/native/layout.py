@@ -112,7 +112,7 @@ class _Layout:
             elif isinstance(one, AllDifferent):
                 spread = spread_of(self._model, one)
                 others.append(_Other(position, kinds.ALL_DIFFERENT, one.offsets, *spread))
-                if len(one.scope) > 2 and spread.is_tight(len(one.scope), _MOST_BITS):
+                if spread.is_tight(len(one.scope), _MOST_BITS):
                     others.append(_Other(position, kinds.MATCHING, one.offsets, *spread))
             elif not isinstance(one, Table):
                 kind = kinds.PRODUCT if isinstance(one, Product) else kinds.CHECK

@@ -70,7 +70,6 @@ def _plan_variables(state: State) -> None:
         if kind == SPARSE_SET:
             sizes.members += variable.label_count
             sizes.widest_set = max(sizes.widest_set, variable.label_count)
-    sizes.heads += sizes.heads & 1
 
 
 @kernel
